@@ -1,0 +1,5 @@
+import sys
+
+from moot.cli.main import main
+
+sys.exit(main())

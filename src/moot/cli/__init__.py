@@ -1,0 +1,1 @@
+"""Private: the command line, a thin surface over the public API."""

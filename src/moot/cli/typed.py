@@ -1,0 +1,36 @@
+"""Running the commands that are written with Typer."""
+
+from importlib import import_module
+from typing import Any
+
+import typer
+
+from moot.cli.catalog import COMMANDS
+from moot.errors import InputError
+
+
+def load(name: str) -> Any:
+    """The command object for a catalog entry, which names either a function or a Typer group."""
+    target, _, example = COMMANDS[name]
+    module, _, attribute = target.partition(":")
+    app = getattr(import_module(f"moot.cli.{module}"), attribute)
+    if not isinstance(app, typer.Typer):
+        function, app = app, typer.Typer()
+        app.command(name, cls=getattr(function, "command_class", None))(function)
+    app.rich_markup_mode = None
+    app._add_completion = False
+    command = typer.main.get_command(app)
+    command.epilog = f"Example: {example}"
+    return command
+
+
+def invoke(name: str, arguments: list[str]) -> int:
+    try:
+        code = load(name).main(
+            arguments, prog_name=f"moot {name}", standalone_mode=False, help_option_names=["-h", "--help"]
+        )
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except typer.TyperException as error:
+        raise InputError(f"{error.format_message()} See `moot {name} --help`.", code="usage") from None
+    return code if isinstance(code, int) else 0

@@ -1,0 +1,1 @@
+"""Private: stored decisions, their outcomes and track records."""

@@ -1,0 +1,1 @@
+"""Private: the protocol interpreter and its steps."""

@@ -1,0 +1,31 @@
+"""The errors that Moot raises on purpose. A user's mistake and a run's failure are different types."""
+
+
+class MootError(Exception):
+    """Base of every error that Moot reports without a traceback. `code` is stable, for programs."""
+
+    exit_code = 1
+    code = "failed"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        if code is not None:
+            self.code = code
+
+
+class InputError(MootError):
+    """What was asked for cannot be done as given; nothing was sent or changed."""
+
+    exit_code = 2
+    code = "bad_input"
+
+
+class RunError(MootError):
+    """A run stopped short. With a `run_id`, its journal is intact and it can be resumed."""
+
+    code = "run_failed"
+
+    def __init__(self, message: str, *, code: str | None = None, run_id: str | None = None) -> None:
+        super().__init__(message, code=code)
+        self.run_id = run_id

@@ -1,0 +1,1 @@
+"""Private: evaluation suites and their metrics."""

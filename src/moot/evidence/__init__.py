@@ -1,0 +1,1 @@
+"""Private: readers, index, retrieval and the claim checker."""

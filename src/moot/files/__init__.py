@@ -1,0 +1,1 @@
+"""Private: reading text, YAML and JSON Lines as people really save them."""

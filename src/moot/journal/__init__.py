@@ -1,0 +1,1 @@
+"""Private: the store, its migrations, the hash chain and redaction."""

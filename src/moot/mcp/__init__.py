@@ -1,0 +1,1 @@
+"""Private: the Model Context Protocol server."""

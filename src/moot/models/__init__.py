@@ -1,0 +1,1 @@
+"""Private: one-method ports to models, and their adapters."""

@@ -1,0 +1,95 @@
+"""Turning a model's text into a validated reply, with one attempt at repair."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from moot.models.ports import ChatModel, ChatRequest, ModelError
+
+T = TypeVar("T")
+
+MOST_REPLY_CHARACTERS = 400_000
+_CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
+_LONE_SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
+
+
+class Declined(Exception):
+    """The player has no position, and says why."""
+
+
+async def ask(model: ChatModel, request: ChatRequest, parse: Callable[[Any], T]) -> T:
+    """The reply as `parse` types it. Raises `ModelError` for one that is refused, cut off or twice malformed.
+
+    `parse` may reject a reply that fits the schema by raising `ValueError`.
+    """
+    problem = ""
+    for _ in range(2):
+        reply = await model.request(_with_repair_note(request, problem) if problem else request)
+        if reply.finish == "declined":
+            raise Declined(reply.text)
+        if reply.finish == "refused":
+            raise ModelError("malformed", f"the model refused: {reply.text[:300] or 'no reason given'}")
+        if reply.finish == "cut_off":
+            raise ModelError("malformed", "the reply was cut off at the output limit; raise --max-output-tokens")
+        try:
+            return parse(conform(_decoded(reply.text), request.schema))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        except ValueError as error:
+            problem = str(error)
+    raise ModelError("malformed", f"the reply was malformed, also after a repair attempt: {problem}")
+
+
+def _with_repair_note(request: ChatRequest, problem: str) -> ChatRequest:
+    note = f"\n\nYour last reply could not be used ({problem}). Reply again, with only JSON that fits the schema."
+    return replace(request, prompt=request.prompt + note)
+
+
+def _decoded(text: str) -> Any:
+    if len(text) > MOST_REPLY_CHARACTERS:
+        raise ValueError(f"it is longer than {MOST_REPLY_CHARACTERS:,} characters")
+    text = text.strip()
+    if fenced := _CODE_FENCE.match(text):
+        text = fenced[1]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError("it is not JSON") from None
+
+
+def conform(value: Any, schema: dict[str, Any], at: str = "reply") -> Any:
+    """Check a value against the part of JSON Schema that requests use, tidying slips that change no meaning.
+
+    Missing and null properties are left out, for the reply's type to default or reject. Errors never quote the
+    value, because they go back into a prompt.
+    """
+    if "enum" in schema:
+        spelled = {str(choice).casefold(): choice for choice in schema["enum"]}
+        if value in schema["enum"]:
+            return value
+        if isinstance(value, str) and value.strip().casefold() in spelled:
+            return spelled[value.strip().casefold()]
+        raise ValueError(f"{at} must be one of: {', '.join(map(str, schema['enum']))}")
+    kind = schema["type"]
+    if kind == "object" and isinstance(value, dict):
+        properties = schema["properties"].items()
+        return {key: conform(value[key], sub, f"{at}.{key}") for key, sub in properties if value.get(key) is not None}
+    if kind == "array" and isinstance(value, list):
+        items = (conform(item, schema["items"], f"{at}[{index}]") for index, item in enumerate(value))
+        distinct = {json.dumps(item, sort_keys=True): item for item in items if item != ""}
+        return list(distinct.values())[: schema.get("maxItems")]
+    if kind == "string" and isinstance(value, str):
+        return _LONE_SURROGATE_OR_NUL.sub("\ufffd", value).strip()
+    if kind == "boolean" and isinstance(value, bool):
+        return value
+    if kind in ("number", "integer") and isinstance(value, int | float) and not isinstance(value, bool):
+        low, high = schema.get("minimum", -1e15), schema.get("maximum", 1e15)
+        if not low <= value <= high:
+            raise ValueError(f"{at} must be between {low:g} and {high:g}")
+        return value
+    raise ValueError(f"{at} must be of type {kind}")

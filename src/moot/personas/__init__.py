@@ -1,0 +1,1 @@
+"""Private: the persona schema, team selection and the bundled personas."""

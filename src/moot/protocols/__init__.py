@@ -1,0 +1,1 @@
+"""Private: the protocol schema, its loaders and the bundled protocols."""

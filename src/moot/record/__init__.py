@@ -1,0 +1,1 @@
+"""Private: pure data and arithmetic."""

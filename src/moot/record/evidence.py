@@ -1,0 +1,68 @@
+"""Passages of evidence, and the claims that cite them."""
+
+import hashlib
+from typing import Literal, Self
+
+from moot.record.base import Data
+
+ClaimKind = Literal["fact", "inference", "value", "plan"]
+ClaimStatus = Literal["supported", "weak", "unsupported", "contradicted", "unchecked"]
+Stance = Literal["for", "against"]
+
+
+class Passage(Data):
+    """A stretch of one source, at a place that a person can open, such as `lines 4-9` or `page 2`."""
+
+    id: str
+    source: str
+    place: str
+    text: str
+    heading: str = ""
+    failed_verification: str = ""
+    """Why a web result failed `--verify`. Such a passage supports nothing."""
+
+    @classmethod
+    def at(cls, source: str, place: str, text: str, heading: str = "") -> Self:
+        """The id follows from the content, so branches that find the same passage agree on it."""
+        digest = hashlib.sha256("\0".join((source, place, text)).encode(errors="replace")).hexdigest()
+        return cls(id=f"p{digest[:7]}", source=source, place=place, text=text, heading=heading)
+
+
+class SkippedFile(Data):
+    source: str
+    reason: str
+
+
+class Citation(Data):
+    source: str
+    quote: str
+    passage: str
+    place: str = ""
+    span: tuple[int, int] | None = None
+    """Where the quote stands in the passage's text; null if it is not there."""
+
+
+class Claim(Data):
+    id: str
+    text: str
+    kind: ClaimKind
+    author: str
+    status: ClaimStatus = "unchecked"
+    reason: str = ""
+    """Why it has this status."""
+    confidence: float | None = None
+    citations: list[Citation] = []
+    rests_on: list[str] = []
+    option: str | None = None
+    stance: Stance = "for"
+    criterion: str | None = None
+    disputed_by: list[Citation] = []
+    """Other sources that say otherwise."""
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("unsupported", "contradicted")
+
+    @property
+    def stands(self) -> bool:
+        return self.status in ("supported", "weak")

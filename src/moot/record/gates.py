@@ -1,0 +1,44 @@
+"""Points where a run asks someone, and their answers."""
+
+from typing import Literal
+
+from moot.record.base import Data
+
+GateKind = Literal["intake", "scope", "team", "evidence", "tradeoff", "signal", "signoff", "ballot"]
+Answerer = Literal["person", "agent", "yes", "nobody"]
+
+
+class Gate(Data):
+    id: str
+    kind: GateKind
+    prompt: str
+    choices: list[str]
+    accepts: list[str] = []
+    """The fields of an answer, besides `choice`, that this gate acts on."""
+    options: list[str] = []
+    objections: list[str] = []
+    criteria: list[str] = []
+    members: list[str] = []
+    """At a `team` gate, the team proposed; at a `ballot` gate, the members still to answer."""
+    needs_person: bool = False
+
+
+class Answer(Data):
+    """A structured answer to a gate. `by` is `yes` for `--yes`, and `nobody` for an invitation that was not put."""
+
+    choice: str = "approve"
+    text: str = ""
+    veto: list[str] = []
+    constraints: list[str] = []
+    weights: dict[str, float] = {}
+    accept: list[str] = []
+    """Ids of objections. Only a person, or an operator with a `name`, can accept one."""
+    members: list[str] = []
+    """At a `team` gate, the new team; at a `ballot` gate, the one member who is answering."""
+    by: Answerer = "person"
+    name: str = ""
+
+
+class AnsweredGate(Data):
+    gate: Gate
+    answer: Answer

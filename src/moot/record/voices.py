@@ -1,0 +1,103 @@
+"""Who sat, and what each of them said. `flags` are code's warnings on words that it must not alter."""
+
+from typing import Literal
+
+from moot.record.base import Data
+
+Severity = Literal["info", "low", "medium", "high", "critical"]
+
+
+class Member(Data):
+    name: str
+    role: str
+    """`analyst`, `editor`, or a role of the protocol such as `redteam`."""
+    played_by: Literal["model", "person", "agent"] = "model"
+    model: str | None = None
+    domains: list[str] = []
+    reason: str = ""
+    """Why this seat was given."""
+
+
+class Concern(Data):
+    topic: str
+    text: str
+
+
+class Ballot(Data):
+    member: str
+    round: int
+    sealed: bool
+    option: str | None
+    """Null where the question is open, so that there is nothing to vote on."""
+    confidence: float
+    reason: str
+    claims: list[str] = []
+    concerns: list[Concern] = []
+    moved_by: str | None = None
+    flags: list[str] = []
+
+
+class Shift(Data):
+    """A changed vote. Without a claim that moved it, it is conformity."""
+
+    member: str
+    round: int
+    before: str
+    after: str
+    moved_by: str | None
+    conformity: bool
+
+
+class Dissent(Data):
+    member: str
+    text: str
+    option: str | None = None
+    flags: list[str] = []
+    correction: str = ""
+    """What the dissenter said of the draft's account of them, if they found it unfair."""
+
+
+class Abstention(Data):
+    member: str
+    cause: str
+    round: int | None = None
+
+
+class Signal(Data):
+    """One concern that several members raised on their own."""
+
+    topic: str
+    members: list[str]
+    domains: list[str]
+    texts: list[str]
+    flags: list[str] = []
+
+
+class Synthesis(Data):
+    """The editors' account. Code has put its marks into the text, in square brackets."""
+
+    summary: str = ""
+    landscape: str = ""
+    tensions: list[str] = []
+    blind_spots: list[str] = []
+    action_items: list[str] = []
+
+
+class Finding(Data):
+    """A review finding. Only a `confirmed` one, whose quoted code stands at that line, counts."""
+
+    member: str
+    file: str
+    line: int
+    quote: str
+    severity: Severity
+    text: str
+    confirmed: bool
+
+
+class FileReview(Data):
+    file: str
+    parts: int
+    approved_by: list[str] = []
+    changes_requested_by: list[str] = []
+    not_seen_whole_by: list[str] = []

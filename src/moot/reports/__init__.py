@@ -1,0 +1,1 @@
+"""Private: renderings of a record."""

@@ -1,0 +1,1 @@
+"""Private: configuration, and the one place that wires the parts together."""

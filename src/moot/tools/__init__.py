@@ -1,0 +1,1 @@
+"""Private: the tool registry, its policy and the built-in tools."""

@@ -1,0 +1,1 @@
+"""Private: the HTTP API and the live page."""

@@ -1,0 +1,1 @@
+"""Private: the Temporal worker and client."""

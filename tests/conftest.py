@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+PROVIDER_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENROUTER_", "SEARXNG_", "CLAUDE")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test gets its own store, and none can see the developer's keys or configuration."""
+    for name in list(os.environ):
+        if name.startswith((*PROVIDER_VARIABLES, "MOOT_")) and not name.startswith("MOOT_TEST_"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("MOOT_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def moot(tmp_path):
+    """Run the real command, in an empty folder unless told otherwise."""
+
+    def run(*arguments, stdin="", cwd=tmp_path, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "moot", *map(str, arguments)],
+            input=stdin,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return run
