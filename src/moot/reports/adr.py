@@ -1,0 +1,152 @@
+"""A record as an architecture decision record, in MADR 4 or Nygard form."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from moot.record.evidence import Claim
+from moot.record.record import Record
+from moot.reports import arithmetic, discussion, first_screen, provenance
+from moot.reports.adr_folder import AdrFolder, Style, find_folder
+from moot.reports.blocks import Block, Command, Item, Paragraph, Section
+from moot.reports.escaping import escaped, in_heading
+from moot.reports.markdown import document, draw_blocks, draw_section
+from moot.reports.wording import folded, one_line, title_and_rest
+
+_SHORTEST_TELLING_TITLE = 3
+
+
+def adr_target(record: Record, root: Path) -> tuple[Path, Style]:
+    """The next free file for this record, and the style of its neighbours.
+
+    `root` is a folder in a repository, or the folder of ADRs itself.
+    """
+    folder = find_folder(root)
+    return folder.next_file(adr_title(record)), folder.style
+
+
+def write_adr(record: Record, folder: AdrFolder) -> Path:
+    path = folder.next_file(adr_title(record))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(render_adr(record, folder.style, folder.next_number))
+    return path
+
+
+def adr_title(record: Record) -> str:
+    """The chosen option, unless it means nothing without the question, as "Yes" or "Redis" does."""
+    question = one_line(record.framed_question or record.question)
+    if record.recommendation is None:
+        return title_and_rest(question)[0]
+    chosen = one_line(record.title_of(record.recommendation.option))
+    telling = len(chosen.split()) >= _SHORTEST_TELLING_TITLE
+    return title_and_rest(chosen if telling else f"{question} {chosen}")[0]
+
+
+def render_adr(record: Record, style: Style = "madr", number: int = 1) -> str:
+    """Moot recommends and people decide, so the status is `proposed` until a person has signed it off."""
+    signed = any(g.gate.kind == "signoff" and g.answer.by == "person" for g in record.gates)
+    status = "accepted" if signed and record.status == "decided" else "proposed"
+    date = (record.timings.finished_at or record.timings.started_at)[:10]
+    return _madr(record, status, date) if style == "madr" else _nygard(record, status, date, number)
+
+
+def _madr(record: Record, status: str, date: str) -> str:
+    consulted = ", ".join(f"{m.name} ({m.model or m.played_by})" for m in record.members)
+    front = [f"status: {status}", f"date: {date}", *([f"consulted: {json.dumps(consulted)}"] if consulted else [])]
+    drivers = [Item(f"{c.name} (weight {c.weight:.0%})") for c in record.criteria]
+    weighed = [draw_section(Section(option.title, _arguments(record, option.id)), 3) for option in record.options]
+    return document(
+        "\n".join(["---", *front, "---"]),
+        f"# {in_heading(adr_title(record))}",
+        draw_section(Section("Context and Problem Statement", _context(record)), 2),
+        draw_section(Section("Decision Drivers", [*drivers, *map(Item, record.constraints)]), 2),
+        draw_section(Section("Considered Options", _considered(record)), 2),
+        *_decision("Decision Outcome", record),
+        draw_section(Section("Consequences", _consequences(record)), 3),
+        draw_section(Section("Confirmation", _confirmation(record)), 3),
+        "## Pros and Cons of the Options" if any(weighed) else "",
+        *weighed,
+        "## More Information",
+        *_more(record),
+    )
+
+
+def _nygard(record: Record, status: str, date: str, number: int) -> str:
+    return document(
+        f"# {number}. {in_heading(adr_title(record))}",
+        f"Date: {escaped(date)}",
+        f"## Status\n\n{status.capitalize()}",
+        draw_section(Section("Context", _context(record)), 2),
+        draw_section(Section("Options", _considered(record)), 3),
+        *_decision("Decision", record),
+        "## Consequences",
+        draw_blocks(_consequences(record)),
+        draw_section(Section("Confirmation", _confirmation(record)), 3),
+        *_more(record),
+    )
+
+
+def _context(record: Record) -> list[Block]:
+    landscape = record.synthesis.landscape if record.synthesis else ""
+    return [Paragraph(text) for text in (record.question, landscape) if text]
+
+
+def _considered(record: Record) -> list[Block]:
+    return [
+        Item(option.title, notes=[] if option.fate == "standing" else [f"{option.fate}: {option.fate_reason}"])
+        for option in record.options
+    ]
+
+
+def _decision(title: str, record: Record) -> list[str]:
+    outcome = first_screen.outcome(record)
+    if record.recommendation:
+        chosen = Paragraph(f'Chosen option: "{record.title_of(record.recommendation.option)}".')
+        blocks = [chosen if isinstance(b, Paragraph) and not b.text else b for b in outcome.blocks]
+        outcome = replace(outcome, blocks=blocks)
+    against = [
+        first_screen.signals(record),
+        first_screen.blocking_objections(record),
+        first_screen.dissent(record),
+        first_screen.failed_claims(record, most=None),
+        discussion.findings(record),
+    ]
+    return [draw_section(replace(outcome, title=title), 2), *(draw_section(section, 3) for section in against)]
+
+
+def _arguments(record: Record, option: str) -> list[Block]:
+    standing = (claim for claim in record.claims if claim.option == option and claim.stands)
+    return [_argument(group[0]) for group in sorted(folded(standing), key=lambda group: group[0].stance != "for")]
+
+
+def _argument(claim: Claim) -> Item:
+    sources = "; ".join(dict.fromkeys(f"{c.source}, {c.place}".rstrip(", ") for c in claim.citations))
+    basis = ": ".join(filter(None, (claim.status, sources)))
+    return Item(f"{'Good' if claim.stance == 'for' else 'Bad'}, because “{one_line(claim.text)}” ({basis})")
+
+
+def _consequences(record: Record) -> list[Block]:
+    chosen = _arguments(record, record.recommendation.option) if record.recommendation else []
+    actions = record.synthesis.action_items if record.synthesis else []
+    return [*chosen, *(Item(action, label="To do") for action in actions)]
+
+
+def _confirmation(record: Record) -> list[Block]:
+    blocks: list[Block] = [Paragraph(f"Review on {record.review_date}.")] if record.review_date else []
+    deciding = [claim for claim in record.claims if claim.id in record.deciding_claims]
+    if deciding:
+        blocks += [Paragraph("This decision rests on these claims:"), *map(provenance.claim_item, folded(deciding))]
+        blocks += [Paragraph("To test them against today's files:"), Command(f"moot recheck {record.run_id}")]
+    return blocks
+
+
+def _more(record: Record) -> list[str]:
+    facts = provenance.run_facts(record)
+    sections = [
+        arithmetic.what_would_change(record),
+        arithmetic.votes(record),
+        provenance.abstentions(record),
+        replace(facts, blocks=[*facts.blocks, Paragraph(provenance.LENS_NOTE)]),
+    ]
+    return [draw_section(section, 3) for section in sections]

@@ -1,0 +1,111 @@
+"""What the members and editors said, and what a review found."""
+
+from typing import get_args
+
+from moot.record.record import Record
+from moot.record.voices import Ballot, FileReview, Finding, Severity, Shift, Synthesis
+from moot.reports.blocks import Block, Item, Paragraph, Section, Table, Tone
+from moot.reports.wording import claim_named, count, distinct, one_line, option_name, speaker
+
+_SEVERITY_TONES: dict[Severity, Tone] = {"critical": "bad", "high": "bad", "medium": "warning"}
+
+
+def account(record: Record) -> list[Section]:
+    """The editors' report. Shifts are not theirs to write: they come from the ballots."""
+    synthesis = record.synthesis or Synthesis()
+    return [
+        Section("Landscape", [Paragraph(text) for text in distinct([synthesis.landscape])]),
+        Section("Tensions", [Item(text) for text in distinct(synthesis.tensions)]),
+        Section("Blind Spots", [Item(text) for text in distinct(synthesis.blind_spots)]),
+        Section("Shifts", _shifts(record)),
+        Section("Action Items", [Item(text) for text in distinct(synthesis.action_items)]),
+    ]
+
+
+def _shifts(record: Record) -> list[Block]:
+    if record.shifts:
+        return [_shift(record, shift) for shift in record.shifts]
+    if record.synthesis and any(record.final_tally.values()):
+        discussed = any(not ballot.sealed for ballot in record.ballots)
+        return [Paragraph("No vote moved in discussion." if discussed else "None: the sealed votes were final.")]
+    return []
+
+
+def _shift(record: Record, shift: Shift) -> Item:
+    move = f"from {option_name(record, shift.before)} to {option_name(record, shift.after)} in round {shift.round}"
+    return Item(
+        move,
+        label=speaker(record, shift.member),
+        notes=[f"Moved by {claim_named(record, shift.moved_by)}"] if shift.moved_by else [],
+        flags=["conformity: no standing claim accounts for this change"] if shift.conformity else [],
+    )
+
+
+def last_ballots(record: Record) -> list[Ballot]:
+    return list({ballot.member: ballot for ballot in sorted(record.ballots, key=lambda b: b.round)}.values())
+
+
+def positions(record: Record) -> Section:
+    """Each member's last word, unless the first screen already gave it as dissent."""
+    shown = {(voice.member, voice.text) for voice in record.dissent}
+    items = [
+        Item(
+            f"for {option_name(record, ballot.option)}, {ballot.confidence:.0%} sure" if ballot.option else "",
+            label=speaker(record, ballot.member),
+            words=ballot.reason,
+            flags=ballot.flags,
+        )
+        for ballot in last_ballots(record)
+        if (ballot.member, ballot.reason) not in shown
+    ]
+    return Section("Positions", items)
+
+
+def themes(record: Record) -> Section:
+    """Concerns by topic, the most widely shared first. Those that became a signal are already at the top."""
+    signalled = {text for signal in record.signals for text in signal.texts}
+    by_topic: dict[str, list[tuple[Ballot, str]]] = {}
+    for ballot in record.ballots:
+        for concern in ballot.concerns:
+            if concern.text not in signalled:
+                by_topic.setdefault(concern.topic, []).append((ballot, concern.text))
+    items = [
+        Item(
+            f"raised by {', '.join(distinct(ballot.member for ballot, _ in raised))}",
+            label=topic,
+            notes=distinct(f"“{text}”" for _, text in raised),
+            flags=distinct(flag for ballot, _ in raised for flag in ballot.flags),
+        )
+        for topic, raised in sorted(by_topic.items(), key=lambda pair: -len({b.member for b, _ in pair[1]}))
+    ]
+    return Section("Themes", items)
+
+
+def findings(record: Record) -> Section:
+    severities = get_args(Severity)
+    ordered = sorted(record.findings, key=lambda f: (not f.confirmed, -severities.index(f.severity), f.file, f.line))
+    groups: dict[tuple[object, ...], list[Finding]] = {}
+    for found in ordered:
+        groups.setdefault((found.file, found.line, found.severity, found.text, found.confirmed), []).append(found)
+    return Section("Findings", [_finding(group[0], distinct(f.member for f in group)) for group in groups.values()])
+
+
+def _finding(finding: Finding, members: list[str]) -> Item:
+    return Item(
+        f"{finding.file}:{finding.line}: {finding.text} ({', '.join(members)})",
+        label=finding.severity if finding.confirmed else "unconfirmed",
+        tone=_SEVERITY_TONES.get(finding.severity, "plain") if finding.confirmed else "quiet",
+        notes=distinct([one_line(finding.quote)]),
+        flags=[] if finding.confirmed else ["the quoted code is not at that line, so this finding does not count"],
+    )
+
+
+def coverage(record: Record) -> Section:
+    header = ("File", "Approved", "Changes requested", "Did not see it whole")
+    return Section("Coverage", [Table(header, [_covered(r) for r in record.reviews])] if record.reviews else [])
+
+
+def _covered(review: FileReview) -> list[str]:
+    name = review.file if review.parts == 1 else f"{review.file} ({count(review.parts, 'part')})"
+    verdicts = (review.approved_by, review.changes_requested_by, review.not_seen_whole_by)
+    return [name, *(", ".join(members) or "-" for members in verdicts)]

@@ -1,0 +1,147 @@
+"""What a busy reader must see: the outcome, how firm it is, and everything that speaks against it."""
+
+from moot.record.gates import Gate
+from moot.record.options import Objection
+from moot.record.record import Recommendation, Record
+from moot.reports.blocks import Block, Command, Item, Paragraph, Section, Tone
+from moot.reports.wording import claim_named, count, distinct, folded, option_name, sentence, speaker
+
+FAILED_CLAIMS_SHOWN = 5
+
+_OUTCOMES: dict[str, tuple[str, Tone]] = {
+    "decided": ("Recommendation", "good"),
+    "no_consensus": ("No recommendation", "warning"),
+    "answered": ("Answer", "good"),
+    "waiting": ("Waiting for an answer", "warning"),
+    "failed": ("Failed", "bad"),
+    "aborted": ("Aborted", "bad"),
+    "running": ("In progress", "plain"),
+}
+_BASES = {
+    "vote": "by vote",
+    "weighted_vote": "by votes weighted by track record",
+    "score": "by score",
+    "gate": "chosen at a gate",
+}
+
+
+def signals(record: Record) -> Section:
+    items = [
+        Item(
+            f"raised independently by {count(len(signal.members), 'member')} ({', '.join(signal.members)}), "
+            f"across {', '.join(signal.domains)}",
+            label=signal.topic,
+            tone="warning",
+            flags=signal.flags,
+            notes=[f"“{text}”" for text in distinct(signal.texts)],
+        )
+        for signal in record.signals
+    ]
+    return Section("Convergent signals", items, "warning")
+
+
+def outcome(record: Record) -> Section:
+    title, tone = _OUTCOMES[record.status]
+    blocks: list[Block] = []
+    if record.gate:
+        blocks += _question_at(record.gate, record)
+    if record.recommendation:
+        blocks += _recommended(record.recommendation, record)
+    else:
+        summary = record.synthesis.summary if record.synthesis else ""
+        cause = record.error.message if record.error and record.error.message not in record.verdict else ""
+        blocks += map(Paragraph, distinct((record.verdict, cause, summary)))
+    if record.status == "failed":
+        blocks += [Paragraph("Calls already made are kept. To continue:"), Command(f"moot resume {record.run_id}")]
+    return Section(title, [*blocks, *model_labels(record)], tone)
+
+
+def _recommended(recommendation: Recommendation, record: Record) -> list[Block]:
+    title = record.title_of(recommendation.option)
+    blocks: list[Block] = [Paragraph("", label=title, tone="good")]
+    if recommendation.summary.strip() not in ("", title, record.verdict):
+        blocks.append(Paragraph(recommendation.summary))
+    return [*blocks, *firmness(recommendation, record)]
+
+
+def firmness(recommendation: Recommendation, record: Record) -> list[Block]:
+    text = f"{recommendation.firmness}, {_BASES[recommendation.decided_by]}. {sentence(record.verdict)}".strip()
+    if recommendation.caveats:
+        text += " Keep in mind:" if recommendation.firmness == "firm" else " Why not firmer:"
+    return [Paragraph(text, label="How firm"), *map(Item, recommendation.caveats)]
+
+
+def _question_at(gate: Gate, record: Record) -> list[Block]:
+    choices = [
+        choice if record.title_of(choice) == choice else f"{choice} ({record.title_of(choice)})"
+        for choice in gate.choices
+    ]
+    blocks: list[Block] = [Paragraph(gate.prompt), Paragraph(", ".join(choices), label="Choices")]
+    if gate.kind == "ballot":
+        blocks.append(Paragraph(", ".join(gate.members), label="Still to answer"))
+    if gate.needs_person:
+        blocks.append(Paragraph("This gate needs a person: --yes cannot pass it."))
+    member = " --member NAME --text REASON" if gate.kind == "ballot" else ""
+    return [*blocks, Command(f"moot answer {record.run_id} --choice CHOICE{member}")]
+
+
+def model_labels(record: Record) -> list[Block]:
+    """What a reader must know of the models before trusting the words, such as that there was none."""
+    return [Paragraph(note, label="Model", tone="quiet") for note in distinct(model.note for model in record.models)]
+
+
+def stands_in_the_way(objection: Objection) -> bool:
+    return objection.blocking and objection.status == "open"
+
+
+def blocking_objections(record: Record) -> Section:
+    chosen = record.recommendation.option if record.recommendation else None
+    objections = sorted(filter(stands_in_the_way, record.objections), key=lambda objection: objection.option != chosen)
+    return Section("Open blocking objections", [objection_item(record, o) for o in objections], "bad")
+
+
+def objection_item(record: Record, objection: Objection) -> Item:
+    state = f"accepted by {objection.accepted_by}" if objection.accepted_by else objection.status
+    weight = "blocking" if objection.blocking else "non-blocking"
+    grounds = [claim.id for claim in record.claims if claim.id in objection.claims and claim.text != objection.text]
+    return Item(
+        f"{objection.text} ({objection.id}, {weight}, {state})",
+        label=f"Against {option_name(record, objection.option)}",
+        tone="bad" if stands_in_the_way(objection) else "plain",
+        flags=objection.flags,
+        notes=[
+            *(f"Rests on {claim_named(record, claim)}" for claim in grounds),
+            *(f"Answered with {claim_named(record, claim)}" for claim in objection.answered_by),
+        ],
+    )
+
+
+def dissent(record: Record) -> Section:
+    items = [
+        Item(
+            f"prefers {option_name(record, voice.option)}" if voice.option else "dissents",
+            label=speaker(record, voice.member),
+            tone="warning",
+            words=voice.text,
+            flags=voice.flags,
+            notes=[f"On how the draft put this: “{voice.correction}”"] if voice.correction else [],
+        )
+        for voice in record.dissent
+    ]
+    return Section("Dissent", items, "warning")
+
+
+def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN) -> Section:
+    groups = folded(claim for claim in record.claims if claim.failed)
+    blocks: list[Block] = [
+        Item(
+            f"“{group[0].text}” ({', '.join(claim.id for claim in group)})",
+            label=group[0].status,
+            tone="bad",
+            notes=distinct(claim.reason for claim in group),
+        )
+        for group in groups[:most]
+    ]
+    if left_out := len(groups) - len(blocks):
+        blocks.append(Paragraph(f"And {left_out} more, listed with the other claims below.", tone="quiet"))
+    return Section("Failed claims", blocks, "bad")

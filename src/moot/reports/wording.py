@@ -1,0 +1,70 @@
+"""Phrases that several sections share."""
+
+from collections.abc import Iterable
+
+from moot.record.evidence import Citation, Claim
+from moot.record.record import Record
+
+LONGEST_TITLE = 160
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text if not text or text.rstrip("”\"')]")[-1:] in tuple(".!?:。") else f"{text}."
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(text for text in texts if text.strip()))
+
+
+def speaker(record: Record, name: str) -> str:
+    """A persona borrows a thinker's name, so its words are credited to the lens and never to the person."""
+    is_lens = any(m.name == name and m.played_by == "model" and m.role == "analyst" for m in record.members)
+    return f"{name} lens" if is_lens else name
+
+
+def option_name(record: Record, option_id: str) -> str:
+    return f"“{record.title_of(option_id)}”"
+
+
+def cited(citation: Citation) -> str:
+    place = ", ".join(filter(None, (citation.source, citation.place)))
+    missing = "" if citation.span else " (these words are not there)"
+    return f"{place}{missing}: “{one_line(citation.quote)}”"
+
+
+def claim_named(record: Record, claim_id: str) -> str:
+    """A claim is never repeated without its status, unless that is `supported`."""
+    claim = next((claim for claim in record.claims if claim.id == claim_id), None)
+    if claim is None:
+        return claim_id
+    status = "" if claim.status == "supported" else f", {claim.status}"
+    return f"“{one_line(claim.text)}” ({claim.id}{status})"
+
+
+def folded(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """Claims that say the same and fared the same, together."""
+    groups: dict[tuple[str, str, str], list[Claim]] = {}
+    for claim in claims:
+        groups.setdefault((one_line(claim.text).casefold(), claim.kind, claim.status), []).append(claim)
+    return list(groups.values())
+
+
+def shares(weights: dict[str, float]) -> str:
+    return ", ".join(f"{name} {weight:.1%}".replace(".0%", "%") for name, weight in weights.items())
+
+
+def title_and_rest(question: str) -> tuple[str, str]:
+    """A title for the question, and the whole of it to print below if the title had to be cut."""
+    line = one_line(question)
+    if len(line) <= LONGEST_TITLE:
+        return line, ""
+    return line[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…", question
