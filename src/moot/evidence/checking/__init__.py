@@ -1,0 +1,1 @@
+"""Private: checking claims against the evidence that they cite."""
