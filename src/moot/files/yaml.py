@@ -64,6 +64,18 @@ def fail_at(text: str, name: str, path: KeyPath, message: str) -> InputError:
     return InputError(f"{_place(root, name, path)}: {message}")
 
 
+def plain_keys(data: Any) -> Any:
+    """A mapping with `Max-Cost` respelt as `max_cost`; unchanged if that would make two of its keys one."""
+    if not isinstance(data, dict):
+        return data
+    respelt = {_plain(key): value for key, value in data.items()}
+    return respelt if len(respelt) == len(data) else data
+
+
+def _plain(key: object) -> str:
+    return str(key).lower().replace("-", "_").replace(" ", "_")
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append that names the nearest of `known`, or nothing if none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
@@ -182,8 +194,11 @@ def _place(root: Any, name: str, path: KeyPath) -> str:
         if node.id == "sequence" and isinstance(step, int) and 0 <= step < len(node.value):
             node = node.value[step]
             line = _line(node)
-        elif node.id == "mapping" and (pair := next((p for p in node.value if p[0].value == str(step)), None)):
-            line, node = _line(pair[0]), pair[1]
+        elif node.id == "mapping":
+            spellings = [pair for pair in node.value if _plain(pair[0].value) == _plain(step)]
+            if spellings:
+                key, node = min(spellings, key=lambda pair: pair[0].value != step)
+                line = _line(key)
     return f"{name}, line {line}"
 
 
