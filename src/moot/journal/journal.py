@@ -1,0 +1,176 @@
+"""A run's journal, open for writing: every effect goes through it, and none that it holds is performed again."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
+from typing import Self
+
+from sqlalchemy import Connection
+
+from moot.errors import MootError
+from moot.journal.chain import Entry, effect_key, record_digest, seal
+from moot.journal.database import Work
+from moot.journal.effects import Effects, NotRecorded, Perform, Recording, hold
+from moot.journal.lease import Lease
+from moot.journal.payload import Json, as_stored
+from moot.journal.redaction import Redactor
+from moot.journal.schema import records
+from moot.journal.store import Store, read_history
+
+__all__ = ["Effects", "Journal", "NotRecorded", "Recording"]
+
+# What a fork takes from its parent: the effects that cost money or a person's time.
+INHERITED_KINDS = frozenset({"model", "judge", "web", "fetch", "gate"})
+
+
+class Journal:
+    def __init__(self, store: Store, run_id: str, redactor: Redactor) -> None:
+        self.run_id = run_id
+        self.entries: list[Entry] = []
+        self._writer = store.writer
+        self._redactor = redactor
+        self._lease = Lease(run_id)
+        self._held: dict[str, Entry] = {}
+        self._inheritance: dict[str, Json] = {}
+        self._in_flight: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._unsettled: deque[tuple[Entry, Future[object]]] = deque()
+        self._write_failure: BaseException | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, store: Store, run_id: str, redactor: Redactor, inherit_from: str | None = None
+    ) -> AsyncIterator[Self]:
+        """Take the run's lease and verify its chain."""
+        journal = cls(store, run_id, redactor)
+        if inherit_from is not None:
+            journal._inheritance = await asyncio.to_thread(_inheritance, store, inherit_from)
+        try:
+            journal._add(await asyncio.wrap_future(store.writer.submit(journal._take)))
+            store.writer.keep_alive(journal._lease)
+            yield journal
+        finally:
+            await journal._close()
+
+    @property
+    def pins(self) -> Json:
+        return self.entries[0].request
+
+    def held(self, path: str, request: Json) -> Entry | None:
+        self._settle()
+        return self._held.get(effect_key(path, request))
+
+    async def effect(self, path: str, kind: str, request: Json, perform: Perform) -> Entry:
+        """The held entry, or else a new one, which is on disk when this returns."""
+        # The key is of the request as given, so that it is the same whatever a later machine or release masks.
+        key = effect_key(path, request)
+        async with self._in_flight[key]:
+            if key not in self._held:
+                refusal = await asyncio.wrap_future(self._writer.submit(self._lease.check, writes=False))
+                self._settle()
+                if refusal:
+                    raise refusal
+            if key in self._held:
+                return self._held[key]
+            masked_request = self._redactor.json(request)
+            result = self._inheritance[key] if key in self._inheritance else await perform()
+            # Nothing is awaited from here until the write is queued, so cancelling cannot lose the result.
+            entry = self._seal(kind, path, key, masked_request, self._redactor.json(result))
+            await self._commit(entry, lambda connection: self._lease.append(connection, entry))
+            return entry
+
+    async def stop(
+        self,
+        status: str,
+        record: dict[str, Json],
+        retry: Sequence[str] = (),
+        also: Callable[[Connection, dict[str, Json]], None] | None = None,
+    ) -> dict[str, Json]:
+        """Seal and store the record, and give up the lease. The keys in `retry` no longer count as held.
+
+        `also` joins the transaction, on the writer's thread. It may be called again after a rollback.
+        """
+        stored: dict[str, Json] = as_stored(record)
+        result = {"status": status, "record": record_digest(stored), "retry": list(retry)}
+        entry = self._seal("stop", "stop", "stop", {}, result)
+        stored["head_hash"] = entry.hash
+
+        def write(connection: Connection) -> None:
+            if self._lease.append(connection, entry):
+                connection.execute(records.delete().where(records.c.run_id == self.run_id))
+                connection.execute(records.insert(), {"run_id": self.run_id, "body": stored})
+                self._lease.stop(connection, status)
+                if also:
+                    also(connection, stored)
+
+        await self._commit(entry, write)
+        return stored
+
+    def _take(self, connection: Connection) -> list[Entry]:
+        self._lease.acquire(connection)
+        history = read_history(connection, self.run_id)
+        history.verify()
+        return history.entries
+
+    async def _close(self) -> None:
+        self._writer.let_lapse(self._lease)
+        last = self._last()
+        # A stopped run that was only opened and closed again is as it was.
+        status = last.result["status"] if last and last.kind == "stop" else "interrupted"
+        # A lease that cannot be released expires. The error that brought us here matters more.
+        with suppress(MootError):
+            await asyncio.wrap_future(self._writer.submit(lambda connection: self._lease.release(connection, status)))
+        self._settle()
+
+    def _last(self) -> Entry | None:
+        self._settle()
+        if self._unsettled:
+            return self._unsettled[-1][0]
+        return self.entries[-1] if self.entries else None
+
+    def _seal(self, kind: str, path: str, key: str, request: Json, result: Json) -> Entry:
+        return seal(self.run_id, self._last(), kind, path, key, request, result)
+
+    async def _commit(self, entry: Entry, write: Work[object]) -> None:
+        future = self._writer.submit(write)
+        self._unsettled.append((entry, future))
+        try:
+            await asyncio.wrap_future(future)
+        except MootError as error:
+            self._settle()
+            if error.code == "out_of_step" and self._write_failure:
+                raise self._write_failure from None
+            raise
+        finally:
+            self._settle()
+
+    def _settle(self) -> None:
+        """Take in the entries whose writes have ended, in the chain's order."""
+        while self._unsettled and self._unsettled[0][1].done():
+            entry, future = self._unsettled.popleft()
+            error = future.exception()
+            if error is None:
+                self._add([entry])
+            elif getattr(error, "code", None) != "out_of_step":
+                self._write_failure = error
+
+    def _add(self, entries: list[Entry]) -> None:
+        self.entries += entries
+        hold(self._held, entries)
+
+
+def _inheritance(store: Store, parent: str) -> dict[str, Json]:
+    try:
+        history = store.history(parent)
+    except MootError as error:
+        if error.code == "not_found":
+            return {}  # The parent was deleted: the fork keeps what it has copied, and pays for the rest.
+        raise
+    history.verify()
+    return {
+        key: entry.result | {"inherited_from": parent}
+        for key, entry in hold({}, history.entries).items()
+        if entry.kind in INHERITED_KINDS and isinstance(entry.result, dict) and "error" not in entry.result
+    }

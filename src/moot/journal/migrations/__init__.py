@@ -1,0 +1,1 @@
+"""The store's formats, as Alembic revisions."""
