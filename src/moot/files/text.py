@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from moot.errors import InputError
@@ -31,6 +32,20 @@ def decode(data: bytes, name: str) -> str:
     if "\0" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
         raise InputError(f"{name} is binary, not text.", code="binary")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_lines(data: bytes, name: str) -> Iterator[str]:
+    """The lines of `decode`, a megabyte at a time: one emoji makes Python spend four bytes on every character."""
+    wide = data.startswith(tuple(mark for mark, _ in _MARKS)) or b"\0" in data[:SAMPLE_BYTES]
+    start = 0
+    while start < len(data):
+        end = len(data) if wide else data.find(b"\n", start + 2**20) + 1 or len(data)
+        text, position = decode(data[start:end], name), 0
+        while position < len(text):
+            line_end = text.find("\n", position) + 1 or len(text) + 1
+            yield text[position : line_end - 1]
+            position = line_end
+        start = end
 
 
 def read_text(path: Path, *, limit: int = MOST_BYTES) -> str:

@@ -1,0 +1,1 @@
+"""Readers: the bytes of a document become passages that follow its structure. Start at `formats.read_bytes`."""

@@ -1,0 +1,85 @@
+"""Which reader a file gets. Its first bytes count before its name."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePosixPath
+
+from moot.errors import InputError
+from moot.evidence.readers.blocks import Block, Gap, UnreadableError
+from moot.evidence.readers.code import read_code, read_yaml
+from moot.evidence.readers.delimited import read_delimited
+from moot.evidence.readers.packing import Excerpt, pack
+from moot.evidence.readers.prose import read_markdown, read_plain
+from moot.evidence.readers.records import read_json, read_json_lines
+from moot.record.evidence import Passage
+
+VERSION = 1
+"""Raise this when a reader's output changes, so that cached files are read again."""
+
+MOST_FILE_BYTES = 200 * 2**20
+MOST_CHARACTERS = 300_000_000
+TOO_LARGE = f"too large: the limit is {MOST_FILE_BYTES // 2**20} MB"
+
+Reader = Callable[[bytes], Iterable[Block | Gap]]
+
+_TEXT_READERS: dict[str, Reader] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".mdown"), read_markdown),
+    **dict.fromkeys((".txt", ".text", ".rst", ".adoc"), read_plain),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
+    **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
+    **dict.fromkeys((".yaml", ".yml"), read_yaml),
+    ".json": read_json,
+}
+_OTHER_DOCUMENTS = {".doc", ".rtf", ".odt", ".pages", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".odp", ".epub"}
+_MEDIA = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".mp3", ".mp4", ".zip", ".gz", ".woff", ".woff2", ".pyc"}
+
+
+def read_bytes(data: bytes, name: str, source: str) -> list[Passage]:
+    """The passages of a document whose format `name` tells. Raises `UnreadableError`."""
+    return [Passage.at(*excerpt) for excerpt in excerpts(data, name, source, mask=str, gaps=[])]
+
+
+def excerpts(data: bytes, name: str, source: str, *, mask: Callable[[str], str], gaps: list[str]) -> Iterator[Excerpt]:
+    """One at a time, so that a large corpus is never held twice. Parts that were left out are added to `gaps`."""
+    reader, name_section = _reader(data, PurePosixPath(name).suffix.lower())
+
+    def blocks() -> Iterator[Block]:
+        for item in reader(data):
+            if isinstance(item, Gap):
+                gaps.append(item.reason)
+            else:
+                yield item
+
+    characters = 0
+    try:
+        for excerpt in pack(blocks(), source, mask, name_section=name_section):
+            # Headers and headings are repeated, so a small file can yield a great deal of text.
+            characters += sum(map(len, excerpt))
+            if characters > MOST_CHARACTERS:
+                raise UnreadableError(f"too large: it yields more than {MOST_CHARACTERS:,} characters")
+            yield excerpt
+    except InputError as error:
+        raise UnreadableError("binary" if error.code == "binary" else f"corrupt: {error.message}") from None
+    if not characters:
+        raise UnreadableError("empty: it holds no text")
+
+
+def _reader(data: bytes, suffix: str) -> tuple[Reader, bool]:
+    """The reader, and whether its places need the section's name."""
+    if data.startswith(b"%PDF-") or suffix == ".pdf":
+        from moot.evidence.readers.pdf import read_pdf
+
+        return read_pdf, False
+    if suffix in (".docx", ".docm"):
+        from moot.evidence.readers.word import read_docx
+
+        return read_docx, True
+    if suffix in _OTHER_DOCUMENTS:
+        raise UnreadableError(f"binary: {suffix} files are not read; save it as PDF, DOCX or CSV")
+    if suffix in _MEDIA:
+        raise UnreadableError("binary")
+    looks_like_html = data[:200].lstrip().lower().startswith((b"<!doctype html", b"<html"))
+    if suffix in (".html", ".htm", ".xhtml") or (looks_like_html and not suffix):
+        from moot.evidence.readers.html import read_html
+
+        return read_html, True
+    return _TEXT_READERS.get(suffix, read_code), False

@@ -1,0 +1,107 @@
+"""Markdown, reStructuredText and plain text. Prose stays as written, so that a quote can be found in the file."""
+
+import re
+from collections.abc import Iterator
+
+from moot.evidence.readers.blocks import Block, under_headings
+from moot.evidence.readers.tables import row_text
+from moot.files.text import decode
+
+_HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
+_RULE = re.compile(r"([=\-~^\"'`#*+_])\1{2,}+\s*")
+_DIVIDER_CELL = re.compile(r":?-+:?")
+_CELL_END = re.compile(r"(?<!\\)\|")
+
+
+def read_markdown(data: bytes) -> Iterator[Block]:
+    return under_headings(_Scanner(decode(data, "It"), markdown=True).blocks())
+
+
+def read_plain(data: bytes) -> Iterator[Block]:
+    """Any underline marks a heading, and its depth is the order in which its style first appears, as in reST."""
+    return under_headings(_Scanner(decode(data, "It"), markdown=False).blocks())
+
+
+class _Scanner:
+    def __init__(self, text: str, *, markdown: bool) -> None:
+        self.lines = text.split("\n")
+        self.markdown = markdown
+        self.styles = ["=", "-"] if markdown else []
+        self.at = 0
+
+    def blocks(self) -> Iterator[Block]:
+        if self.markdown and self._line(0).rstrip() == "---" and ":" in self._line(1):
+            end = next((n for n in range(1, len(self.lines)) if self._line(n).rstrip() in ("---", "...")), 0)
+            if end:
+                yield Block("\n".join(self.lines[1:end]), 2, end)
+                self.at = end + 1
+        while self.at < len(self.lines):
+            line = self._line(self.at)
+            if self.markdown and (fence := _FENCE.match(line)):
+                yield self._fenced(fence[1])
+            elif heading := self._heading():
+                yield heading
+            elif not line.strip() or _RULE.fullmatch(line):
+                self.at += 1
+            elif self._is_table(self.at):
+                yield from self._table()
+            else:
+                yield self._paragraph()
+
+    def _line(self, position: int) -> str:
+        return self.lines[position] if 0 <= position < len(self.lines) else ""
+
+    def _take(self, end: int) -> Block:
+        start, self.at = self.at, min(end, len(self.lines))
+        return Block("\n".join(self.lines[start : self.at]), start + 1, self.at)
+
+    def _fenced(self, mark: str) -> Block:
+        end = self.at + 1
+        while end < len(self.lines) and not self._line(end).lstrip().startswith(mark):
+            end += 1
+        return self._take(end + 1)
+
+    def _heading(self) -> Block | None:
+        line, number = self._line(self.at), self.at + 1
+        rule = _RULE.fullmatch(self._line(self.at + 1))
+        if hashes := _HASHES.match(line):
+            self.at += 1
+            title = hashes[2].rstrip()
+            closed = title.rstrip("#")
+            return Block(closed.rstrip() if closed.endswith(" ") else title, number, number, level=len(hashes[1]))
+        if not rule or not line.strip() or _RULE.fullmatch(line) or (self.markdown and rule[1] not in self.styles):
+            return None
+        overlined = not self.markdown and self._line(self.at - 1) == rule[0] and not self._line(self.at - 2).strip()
+        style = rule[1] * (1 + overlined)
+        if style not in self.styles:
+            self.styles.append(style)
+        self.at += 2
+        return Block(line.strip(), number, number, level=self.styles.index(style) + 1)
+
+    def _is_table(self, position: int) -> bool:
+        divider = self._line(position + 1)
+        return "|" in divider and "|" in self._line(position) and all(map(_DIVIDER_CELL.fullmatch, _cells(divider)))
+
+    def _table(self) -> Iterator[Block]:
+        if "|" not in self._line(self.at + 2):
+            yield self._take(self.at + 2)
+            return
+        headers = _cells(self._line(self.at))
+        self.at += 2
+        while "|" in (line := self._line(self.at)):
+            self.at += 1
+            yield Block(row_text(headers, _cells(line)), self.at, self.at)
+
+    def _paragraph(self) -> Block:
+        end = self.at + 1
+        while (line := self._line(end)).strip():
+            if _HASHES.match(line) or (self.markdown and _FENCE.match(line)) or self._is_table(end):
+                break
+            end += 1
+        return self._take(end)
+
+
+def _cells(line: str) -> list[str]:
+    inner = line.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip().replace("\\|", "|") for cell in _CELL_END.split(inner)]

@@ -1,0 +1,107 @@
+"""JSON, and JSON Lines corpora in which each line is a document."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from moot.errors import InputError
+from moot.evidence.readers.blocks import LONGEST_HEADING, Block, Gap, UnreadableError
+from moot.evidence.readers.code import read_code
+from moot.files.jsonl import parse_row
+from moot.files.text import decode, decode_lines
+
+DEEPEST = 200
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[^\s\[\]{},:"]+')
+_BODY_KEYS = ("text", "contents", "content", "body", "abstract")
+
+
+def read_json(data: bytes) -> Iterator[Block | Gap]:
+    text = decode(data, "It")
+    try:
+        json.loads(text, strict=False, parse_int=str)
+    except RecursionError:
+        raise UnreadableError(f"nested more than {DEEPEST} deep") from None
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and text.lstrip().partition("\n")[0].rstrip().endswith("}"):
+            yield from read_json_lines(data)
+        elif text.strip():
+            yield Gap(f"not valid JSON at line {error.lineno}, so it was read as plain text")
+            yield from read_code(data)
+    else:
+        yield from _values(text)
+
+
+def read_json_lines(data: bytes) -> Iterator[Block | Gap]:
+    bad: list[int] = []
+    good = False
+    for number, line in enumerate(decode_lines(data, "It"), 1):
+        if line := line.lstrip("\ufeff").strip():
+            try:
+                yield _document(parse_row(line, "It"), number)
+                good = True
+            except InputError:
+                bad.append(number)
+    if bad and not good:
+        raise UnreadableError("corrupt: no line is a JSON object")
+    if bad:
+        others = f" and {len(bad) - 1:,} more" if bad[1:] else ""
+        yield Gap(f"line {bad[0]}{others} left out: not a JSON object")
+
+
+def _document(row: dict[str, Any], number: int) -> Block:
+    name = next((row.pop(key) for key in ("_id", "id") if isinstance(row.get(key), str | int)), "")
+    title = row.get("title")
+    heading = row.pop("title").strip() if isinstance(title, str) and len(title) <= 2 * LONGEST_HEADING else ""
+    parts = [row.pop(key).strip() for key in _BODY_KEYS if isinstance(row.get(key), str)]
+    if row:
+        parts += [block.text for block in _values(json.dumps(row))]
+    text = "\n".join(filter(None, parts)) or heading
+    return Block(text, number, number, heading=heading, alone=True, source=str(name))
+
+
+@dataclass
+class _Container:
+    path: str
+    is_list: bool
+    items: int = 0
+    key: str | None = None
+
+    def next_name(self) -> str:
+        name, self.key = f"[{self.items}]" if self.is_list else self.key or "", None
+        self.items += 1
+        return name
+
+
+def _values(text: str) -> Iterator[Block]:
+    """Each run of plain values in valid JSON, after the path to it. Tokens keep line numbers and numbers' spelling."""
+    stack: list[_Container] = []
+    run: list[str] = []
+    line = first = last = 1
+    for match in _TOKEN.finditer(text):
+        token, inside = match[0], stack[-1] if stack else None
+        if token == "\n":
+            line += 1
+        elif token in "[]{}":
+            if run and inside:
+                yield Block((f"{inside.path}: " if inside.path else "") + "; ".join(run), first, last)
+                run = []
+            if token in "]}":
+                stack.pop()
+            elif len(stack) == DEEPEST:
+                raise UnreadableError(f"nested more than {DEEPEST} deep")
+            else:
+                path = inside.path + ("" if inside.is_list else ".") + inside.next_name() if inside else ""
+                stack.append(_Container(path.removeprefix("."), is_list=token == "["))
+        else:
+            value = json.loads(token, strict=False) if token[0] == '"' else token
+            if inside and not inside.is_list and inside.key is None:
+                inside.key = value
+            else:
+                name = inside.next_name() if inside else ""
+                first, last = first if run else line, line
+                run.append(f"{name}: {value}" if inside and not inside.is_list else value)
+            line += token.count("\n")
+    if run:
+        yield Block(run[0], first, last)

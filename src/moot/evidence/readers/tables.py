@@ -1,0 +1,54 @@
+"""Table rows as text that can be read alone: each cell follows its header."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+MOST_COLUMNS = 2_000
+OPENING_ROWS = 50
+_NUMBER = re.compile(r"[-+($€£]{0,2}\d[\d.,' ]*[%)]?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def row_text(headers: Sequence[str], cells: Sequence[str]) -> str:
+    pairs = zip_longest(headers[: len(cells)], (" ".join(cell.split()) for cell in cells), fillvalue="")
+    return "; ".join(f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
+
+
+def labelled_rows(rows: Iterable[tuple[int, list[str]]], *, marked: int = 0) -> Iterator[tuple[int, str, bool]]:
+    """Each row's number, its text, and whether it is a title above the table.
+
+    `marked` rows at the top are known to be headers. Otherwise the header is the first row that fills the table's
+    width, unless that row holds figures as the others do.
+    """
+    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    opening = list(islice(filled, OPENING_ROWS))
+    start = 0 if marked else _first_full_row([cells for _, cells in opening])
+    for number, cells in opening[:start]:
+        yield number, row_text([], list(dict.fromkeys(cells))), True
+    table = opening[start:]
+    depth = min(marked or int(bool(table) and _names_columns(table[0][1])), max(len(table) - 1, 0))
+    columns = zip_longest(*(cells for _, cells in table[:depth]), fillvalue="")
+    headers = [" ".join(" ".join(dict.fromkeys(column)).split()) for column in columns]
+    for number, cells in chain(table[depth:], filled):
+        yield number, row_text(headers, cells), False
+
+
+def _first_full_row(rows: list[list[str]]) -> int:
+    if not rows:
+        return 0
+    widths = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    usual = sorted(widths)[len(widths) // 2]
+    for position, cells in enumerate(rows):
+        # A title that is merged across the table repeats one text; a header may leave its corner empty.
+        names = {cell.strip() for cell in cells} - {""}
+        corner = len(cells) > 1 and not cells[0].strip()
+        if len(names) + corner >= min(usual, max(2, usual // 2 + 1)):
+            return position
+    return 0
+
+
+def _names_columns(cells: list[str]) -> bool:
+    names = [cell.strip() for cell in cells if cell.strip()]
+    figures = [name for name in names if _NUMBER.fullmatch(name) and not _YEAR.fullmatch(name)]
+    return not figures
