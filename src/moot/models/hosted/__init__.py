@@ -1,0 +1,1 @@
+"""Providers reached over HTTP: one module for each wire format, over one shared client."""

@@ -1,0 +1,61 @@
+"""What a call cost, from the price table that ships in genai-prices. Nothing is fetched."""
+
+import threading
+from dataclasses import dataclass
+from functools import cache
+
+from moot.models.specs import ModelSpec
+
+_FREE = ("ollama", "local", "extractive")
+_table_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int
+    """All of the prompt, the cached parts included."""
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+def has_price(spec: ModelSpec) -> bool:
+    """Whether calls to this model will have a cost. OpenRouter and the claude program state their own."""
+    return spec.provider in (*_FREE, "openrouter", "claude-cli") or _listed(spec)
+
+
+def cost(spec: ModelSpec, tokens: Tokens, *, web_searches: int = 0) -> float | None:
+    """In US dollars. None, never zero, for a model that is not listed or a server that counted no tokens."""
+    if spec.provider in _FREE:
+        return 0.0
+    return _look_up(spec, tokens, web_searches) if tokens.input and _listed(spec) else None
+
+
+@cache
+def preload(spec: ModelSpec) -> None:
+    """The table takes over half a second to load, which can pass while the first call is in flight."""
+    if spec.provider not in _FREE:
+        threading.Thread(target=_listed, args=(spec,), name="moot-prices", daemon=True).start()
+
+
+@cache
+def _listed(spec: ModelSpec) -> bool:
+    with _table_lock:
+        return _look_up(spec, Tokens(1, 1), 0) is not None
+
+
+def _look_up(spec: ModelSpec, tokens: Tokens, web_searches: int) -> float | None:
+    from genai_prices import Usage, calc_price
+
+    cache_read = min(tokens.cache_read, tokens.input)
+    usage = Usage(
+        input_tokens=tokens.input,
+        output_tokens=tokens.output,
+        cache_read_tokens=cache_read,
+        cache_write_tokens=min(tokens.cache_write, tokens.input - cache_read),
+        web_searches=web_searches,
+    )
+    try:
+        return float(calc_price(usage, spec.name.removeprefix("models/"), provider_id=spec.provider).total_price)
+    except LookupError:
+        return None

@@ -1,0 +1,78 @@
+"""Naming a model, and what `defaults.toml` says about its provider."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from moot.errors import InputError
+
+MOST_SPEC_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: str
+    tiers: dict[str, str] = field(default_factory=dict)
+    embedding: str = ""
+    key_variables: list[str] = field(default_factory=list)
+    url_variables: list[str] = field(default_factory=list)
+    url: str = ""
+    cache_breakpoints: str = ""
+
+
+_DEFAULTS = tomllib.loads(Path(__file__).with_name("defaults.toml").read_text(encoding="utf-8"))
+PROVIDERS = {name: Provider(**settings) for name, settings in _DEFAULTS["providers"].items()}
+_ALIASES: dict[str, str] = _DEFAULTS["aliases"]
+_FAMILIES: dict[str, str] = _DEFAULTS["families"]
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    provider: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}" if self.name else self.provider
+
+    @property
+    def family(self) -> str:
+        """Judged from the name alone, so that one family reached through two providers counts once."""
+        if self.provider == "claude-cli":
+            return "claude"
+        name = (self.name or self.provider).lower().replace("\\", "/").rstrip("/")
+        last = name.rpartition("/")[2]
+        for part in (last, name):
+            for family, pattern in _FAMILIES.items():
+                if re.search(pattern, part):
+                    return family
+        word = re.search(r"[^\W\d_]+", last)
+        return word[0] if word else name
+
+
+def parse_spec(text: str) -> ModelSpec:
+    """Read `provider:name`. A bare provider means its default model."""
+    if len(text) > MOST_SPEC_CHARACTERS:
+        raise InputError(f"a model spec has at most {MOST_SPEC_CHARACTERS:,} characters; this one has {len(text):,}")
+    given, _, name = (part.strip() for part in text.partition(":"))
+    provider = _ALIASES.get(given.lower(), given.lower())
+    if provider not in PROVIDERS:
+        raise InputError(
+            f"unknown provider {given!r} in the model {text!r}.{_suggestion(text.strip(), provider)} "
+            f"Write provider:name, with one of: {', '.join(PROVIDERS)}"
+        )
+    if not name.isprintable() or name.startswith("-"):
+        raise InputError(f"{name!r} is not a model's name")
+    if provider == "extractive" and name:
+        raise InputError(f"extractive uses no model, so it takes no name; got {text!r}")
+    return ModelSpec(provider, name or PROVIDERS[provider].model)
+
+
+def _suggestion(text: str, provider: str) -> str:
+    family = ModelSpec("", text).family
+    makers = [name for name, known in PROVIDERS.items() if known.url and ModelSpec(name, known.model).family == family]
+    if makers and re.search(r"\d", provider):  # A model's name, given without its provider.
+        return f" Did you mean {makers[0]}:{text}?"
+    close = get_close_matches(provider, [*PROVIDERS, *_ALIASES], n=1)
+    return f" Did you mean {close[0]}?" if close else ""
