@@ -1,0 +1,70 @@
+"""The personas of this user, in this folder."""
+
+from pathlib import Path
+
+from moot.errors import InputError
+from moot.personas.pool import Entry, find, load_pool, load_roster
+from moot.personas.schema import Persona, name_key
+from moot.runtime.config import Config
+from moot.runtime.config_files import deliberators_home
+from moot.runtime.home import config_home
+from moot.runtime.user_state import UserState, read_state, write_state
+
+
+class Switches(UserState):
+    active: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """What `moot personas enable` and `disable` were last told, by name."""
+
+
+def persona_folders() -> list[Path]:
+    homes = (Path.cwd(), config_home(), deliberators_home())
+    return list(dict.fromkeys(home / "personas" for home in homes if home))
+
+
+def persona_pool(config: Config) -> list[Persona]:
+    return load_pool(persona_folders(), *_switched(config))
+
+
+def persona_roster(config: Config) -> list[Entry]:
+    """Active or not."""
+    return load_roster(persona_folders(), *_switched(config))
+
+
+def switch_personas(config: Config, names: list[str], *, active: bool) -> list[Persona]:
+    """Enable or disable personas for this user, all or none."""
+    everyone = [entry.persona for entry in persona_roster(config)]
+    personas = [find(everyone, name) for name in names]
+    configured, key = _configured(config), "disabled_personas" if active else "enabled_personas"
+    for persona in personas:
+        if configured.get(persona.name, active) != active:
+            raise InputError(f"{config.sources[key]} lists {persona.name} under {key}. Take it out there.")
+    switches = read_state(_switches_path(), Switches).active
+    write_state(_switches_path(), Switches(active=switches | {persona.name: active for persona in personas}))
+    return personas
+
+
+def _switched(config: Config) -> tuple[list[str], list[str]]:
+    """The names to enable and to disable. A configuration file overrules the commands."""
+    switches = read_state(_switches_path(), Switches).active | _configured(config)
+    latest = {name_key(name): active for name, active in switches.items()}
+    return [name for name, active in latest.items() if active], [name for name, active in latest.items() if not active]
+
+
+def _configured(config: Config) -> dict[str, bool]:
+    lists = (
+        ("enabled_personas", config.enabled_personas, True),
+        ("disabled_personas", config.disabled_personas, False),
+    )
+    switches = {}
+    for key, names, active in lists:
+        everyone = [entry.persona for entry in load_roster(persona_folders())] if names else []
+        for name in names:
+            try:
+                switches[find(everyone, name).name] = active
+            except InputError as error:
+                raise InputError(f"{config.sources[key]}, {key}: {error.message}") from None
+    return switches
+
+
+def _switches_path() -> Path:
+    return config_home() / "personas.json"
