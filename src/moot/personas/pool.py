@@ -10,7 +10,7 @@ from moot.files.stamp import Stamp, stamp
 from moot.files.yaml import did_you_mean
 from moot.personas.bundled import ACTIVE, ARCHIVE, bundled
 from moot.personas.files import persona_paths, read_personas
-from moot.personas.schema import Persona, name_key, words
+from moot.personas.schema import MOST_NAME_CHARACTERS, Persona, name_key, words
 
 SUMMARIZER = "De Samenvatter"
 
@@ -100,7 +100,7 @@ def _override(entries: list[Entry], personas: dict[Path, Persona]) -> list[Entry
         replaced |= {entry.path for entry in old}
         names = [*persona.aliases, *(name for entry in old for name in (entry.persona.name, *entry.persona.aliases))]
         if stem and (old or stem not in by_key):
-            names.append(path.stem[:80])
+            names.append("-".join(words(path.stem))[:MOST_NAME_CHARACTERS])
         aliases = {name_key(name): name for name in reversed(names) if name_key(name) != name_key(persona.name)}
         newcomers.append(Entry(persona.model_copy(update={"aliases": sorted(aliases.values())}), path, True))
     return newcomers + [entry for entry in entries if entry.path not in replaced]

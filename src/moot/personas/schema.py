@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringC
 from moot.record.base import Data
 from moot.record.replies import Lens
 
+MOST_NAME_CHARACTERS = 80
 MOST_METHOD_CHARACTERS = 20_000
 
 _GENDERS: dict[str, str | None] = {
@@ -58,7 +59,9 @@ def _sentence(value: Any) -> Any:
     return value
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=80), AfterValidator(_has_a_word)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=MOST_NAME_CHARACTERS), AfterValidator(_has_a_word)
+]
 Sentence = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000), BeforeValidator(_sentence)
 ]

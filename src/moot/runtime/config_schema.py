@@ -14,15 +14,6 @@ from moot.tools.policy import Policy
 
 Provider = Literal["anthropic", "openai", "google", "ollama", "openrouter", "searxng"]
 
-ENDPOINT_VARIABLES: dict[Provider, str] = {
-    "anthropic": "ANTHROPIC_BASE_URL",
-    "openai": "OPENAI_BASE_URL",
-    "google": "GOOGLE_GEMINI_BASE_URL",
-    "ollama": "OLLAMA_BASE_URL",
-    "openrouter": "OPENROUTER_BASE_URL",
-    "searxng": "SEARXNG_URL",
-}
-
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
