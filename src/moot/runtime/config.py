@@ -9,19 +9,22 @@ from pydantic import ValidationError
 from moot.errors import InputError
 from moot.files.stamp import Stamp, stamp
 from moot.files.yaml import did_you_mean
+from moot.models.specs import PROVIDERS
 from moot.protocols.presets import BUNDLED_PRESETS, Preset
 from moot.runtime.config_files import Layer, Places, places, read_layers
-from moot.runtime.config_schema import ENDPOINT_VARIABLES, Options
+from moot.runtime.config_schema import Options
 from moot.runtime.consent import consents_path, evidence_roots, require_consent
 
 DEFAULT = "default"
 MERGED_BY_ENTRY = ("role_models", "endpoints")
 
+_applied: dict[str, str] = {}
+
 
 class Config(Options):
     presets: dict[str, Preset] = BUNDLED_PRESETS
     """With `rounds` already applied to those that name no `max_rounds` of their own."""
-    sources: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    sources: dict[str, str] = {}
     """A path or `default`, for every key, and for entries such as `endpoints.openai` and `presets.quick`."""
 
     def preset_named(self, name: str) -> Preset:
@@ -37,9 +40,29 @@ def load_config(path: str | None = None) -> Config:
 
 def apply_endpoints(config: Config) -> None:
     """Point the adapters at the configured servers, except where the environment already names one."""
-    for provider, url in config.endpoints.items():
-        if not os.environ.get(ENDPOINT_VARIABLES[provider]):
-            os.environ[ENDPOINT_VARIABLES[provider]] = url
+    wanted = {
+        _url_variables(provider)[0]: url
+        for provider, url in config.endpoints.items()
+        if not endpoint_variable(provider)
+    }
+    # A server that an earlier configuration named must not go on receiving this process's keys.
+    for variable in _applied.keys() - wanted.keys():
+        if os.environ.get(variable) == _applied.pop(variable, None):
+            os.environ.pop(variable, None)
+    _applied.update(wanted)
+    os.environ.update(wanted)
+
+
+def endpoint_variable(provider: str) -> str | None:
+    """The variable with which the user's environment names this provider's server, if it does."""
+    for variable in _url_variables(provider):
+        if (url := os.environ.get(variable, "")).strip() and url != _applied.get(variable):
+            return variable
+    return None
+
+
+def _url_variables(provider: str) -> list[str]:
+    return ["SEARXNG_URL"] if provider == "searxng" else PROVIDERS[provider].url_variables
 
 
 @lru_cache(maxsize=8)
@@ -79,7 +102,7 @@ def _lay_over(values: dict[str, Any], sources: dict[str, str], layer: Layer) -> 
 
 
 def _presets(layers: list[Layer], rounds: int | None) -> dict[str, Preset]:
-    general = {"max_rounds": rounds} if rounds else {}
+    general: dict[str, Any] = {"max_rounds": rounds} if rounds else {}
     presets = {name: preset.model_copy(update=general) for name, preset in BUNDLED_PRESETS.items()}
     for layer in reversed(layers):
         for name, entry in layer.content.presets.items():

@@ -1,12 +1,15 @@
 """Every configuration key with its default, and the forms in which a file may spell it."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
+from moot.errors import InputError
 from moot.files.yaml import plain_keys
+from moot.models.specs import parse_spec
 from moot.personas.schema import Name, Names, Tier
 from moot.protocols.presets import Analysts, Editors, EvidenceCharacters, Rounds
 from moot.record.base import Data
@@ -48,17 +51,32 @@ def _one_line(text: str) -> str:
     return text
 
 
-def _url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("should be a URL that starts with http:// or https://")
+def _spec(text: str) -> str:
+    try:
+        parse_spec(text)
+    except InputError as error:
+        raise ValueError(error.message) from None
     return text
+
+
+def _checker(text: str) -> str:
+    return text.lower() if text.lower() in ("none", "local") else _spec(text)
+
+
+def _url(text: str) -> str:
+    """The message leaves the value out, since it may hold a password."""
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "\\" not in text:
+            return text
+    raise ValueError("should be an address such as http://localhost:8000/v1")
 
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000), AfterValidator(_one_line)
 ]
 Word = Annotated[Text, AfterValidator(str.lower)]
+Spec = Annotated[Text, AfterValidator(_spec)]
 Texts = Annotated[list[Text], Field(max_length=200), BeforeValidator(_listed)]
 Pattern = Annotated[str, StringConstraints(min_length=1, max_length=2000), AfterValidator(_pattern)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)]
@@ -70,13 +88,12 @@ class Options(Data):
 
     model_config = ConfigDict(extra="forbid")
 
-    model: Texts = []
+    model: Annotated[list[Spec], Field(max_length=200), BeforeValidator(_listed)] = []
     tier: Tier | None = None
-    role_models: dict[Word, Text] = {}
-    fallback: Text | None = None
-    checker: Text | None = None
+    role_models: dict[Word, Spec] = {}
+    fallback: Spec | None = None
+    checker: Annotated[Text, AfterValidator(_checker)] | None = None
     endpoints: Annotated[dict[Provider, Annotated[Text, AfterValidator(_url)]], BeforeValidator(plain_keys)] = {}
-    claude_command: Text | None = None
 
     protocol: Text = "panel"
     preset: Word | None = None
@@ -88,7 +105,7 @@ class Options(Data):
 
     temperature: Annotated[Amount, Field(le=2)] | None = None
     max_output_tokens: Count | None = None
-    timeout: Annotated[Amount, Field(gt=0, le=86_400)] = 120
+    timeout: Annotated[Amount, Field(gt=0, le=86_400)] = 120.0
     max_concurrent: Annotated[Count, Field(le=1000)] = 8
     max_cost: Amount | None = None
     max_calls: Count | None = None

@@ -4,15 +4,16 @@ import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from moot.errors import InputError
-from moot.runtime.config_files import Layer
+from moot.runtime.config_files import Layer, places, read_layers
 from moot.runtime.home import config_home
 from moot.runtime.user_state import UserState, read_state, write_state
 
 
 class Consents(UserState):
-    files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    files: dict[str, str] = {}
     """The SHA-256 of the text that the user agreed to, by path."""
 
 
@@ -37,11 +38,9 @@ def powers(layer: Layer, beneath: list[Layer]) -> list[Power]:
     """What `layer` asks for that needs consent. `beneath` holds the user's own settings."""
     content, here = layer.content, os.path.realpath(layer.path.parent)
     asked = [
-        Power("endpoints", f"send {provider} requests, with your key, to {_server(url)}")
+        Power("endpoints", f"send {provider} requests, with your key, to {server_of(url)}")
         for provider, url in content.endpoints.items()
     ]
-    if content.claude_command:
-        asked.append(Power("claude_command", f"run the command `{content.claude_command}`"))
     if content.allow_hosts:
         asked.append(Power("allow_hosts", f"fetch from the private hosts {', '.join(content.allow_hosts)}"))
     if "evidence_roots" in content.model_fields_set:
@@ -75,18 +74,27 @@ def require_consent(layer: Layer, beneath: list[Layer]) -> None:
         raise InputError(error.message, code="untrusted_config")
 
 
-def give_consent(layer: Layer) -> None:
+def trust_this_folder() -> list[Power]:
+    """Consent to the current folder's file as it now reads. Returns what that allows."""
+    layers = read_layers(places(None)._replace(named=None))
+    if not layers or not layers[0].found_here:
+        raise InputError("This folder has no moot.yaml, nor a Deliberators config.yaml, so there is nothing to trust.")
+    layer, *beneath = layers
     files = read_state(consents_path(), Consents).files
     write_state(consents_path(), Consents(files=files | {str(layer.path): _digest(layer)}))
+    return powers(layer, beneath)
 
 
 def _digest(layer: Layer) -> str:
     return hashlib.sha256(layer.text.encode(errors="replace")).hexdigest()
 
 
-def _server(url: str) -> str:
+def server_of(url: str) -> str:
     """Scheme and host alone, since the rest may hold a password."""
-    scheme, _, rest = url.partition("://")
-    for separator in "/?#\\":
-        rest = rest.partition(separator)[0]
-    return f"{scheme}://{rest.rpartition('@')[2]}"
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        port = f":{parts.port}" if parts.port else ""
+    except ValueError:
+        return "an address that cannot be read"
+    host = parts.hostname or ""
+    return f"{parts.scheme or 'http'}://{f'[{host}]' if ':' in host else host}{port}"

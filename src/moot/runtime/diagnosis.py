@@ -153,7 +153,7 @@ def _settings(config: Config) -> dict[str, Setting]:
             sources[f"endpoints.{provider}"] = variable
     # A pattern often spells out the very thing that it hides.
     values["redact"] = ["(hidden)"] * len(config.redact)
-    flat = {}
+    flat: dict[str, Any] = {}
     for key in (*Options.model_fields, "presets"):
         if key in (*MERGED_BY_ENTRY, "presets") and values[key]:
             flat |= {f"{key}.{entry}": value for entry, value in values[key].items()}

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from moot.errors import InputError
+from moot.personas.files import is_meant_as_persona, persona_paths
 from moot.personas.pool import Entry, find, load_pool, load_roster
 from moot.personas.schema import Persona, name_key
 from moot.runtime.config import Config
@@ -12,7 +13,7 @@ from moot.runtime.user_state import UserState, read_state, write_state
 
 
 class Switches(UserState):
-    active: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
+    active: dict[str, bool] = {}
     """What `moot personas enable` and `disable` were last told, by name."""
 
 
@@ -28,6 +29,11 @@ def persona_pool(config: Config) -> list[Persona]:
 def persona_roster(config: Config) -> list[Entry]:
     """Active or not."""
     return load_roster(persona_folders(), *_switched(config))
+
+
+def passed_over() -> list[Path]:
+    """YAML files in the persona folders that seem to be another program's."""
+    return [path for folder in persona_folders() for path in persona_paths(folder) if not is_meant_as_persona(path)]
 
 
 def switch_personas(config: Config, names: list[str], *, active: bool) -> list[Persona]:
