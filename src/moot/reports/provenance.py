@@ -132,4 +132,5 @@ def usage(used: Usage) -> str:
     cached = f" ({used.cached_tokens:,} cached)" if used.cached_tokens else ""
     tools = f", {count(used.tool_calls, 'tool call')}" if used.tool_calls else ""
     cost = "cost unknown" if used.cost_usd is None else f"cost ${used.cost_usd:,.{4 if 0 < used.cost_usd < 1 else 2}f}"
-    return f"{count(used.calls, 'call')}{tools}, {used.input_tokens:,} tokens in{cached}, {used.output_tokens:,} out, {cost}"
+    tokens = f"{used.input_tokens:,} tokens in{cached}, {used.output_tokens:,} out"
+    return f"{count(used.calls, 'call')}{tools}, {tokens}, {cost}"

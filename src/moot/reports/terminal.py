@@ -1,4 +1,4 @@
-"""A report on a terminal: coloured and wrapped there, plain and unwrapped in a pipe, so that `grep` finds whole lines."""
+"""A report on a terminal: coloured and wrapped there, plain and unwrapped in a pipe, for `grep`."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from moot.files.printable import printable
 from moot.record.record import Record
-from moot.reports.blocks import Block, Command, Item, Paragraph, Section, Table, Tone
+from moot.reports.blocks import Block, Command, Item, Outline, Paragraph, Section, Table, Tone
 from moot.reports.outline import outline
 from moot.reports.wording import one_line
 
@@ -22,15 +22,26 @@ _COLOURS: dict[Tone, str] = {"plain": "", "good": "32", "warning": "33", "bad": 
 
 
 def print_record(record: Record) -> None:
-    if not sys.stdout.isatty():
-        print(render_text(record), end="")
-        return
-    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    print(_Page(min(shutil.get_terminal_size().columns, WIDEST), colour).report(record), end="")
+    print_outline(outline(record))
+
+
+def print_outline(report: Outline) -> None:
+    print(_stdout().report(report), end="")
+
+
+def print_table(table: Table) -> None:
+    print("\n".join(line.removeprefix("  ") for line in _stdout().table(table)))
 
 
 def render_text(record: Record) -> str:
-    return _Page(width=None, colour=False).report(record)
+    return _Page(width=None, colour=False).report(outline(record))
+
+
+def _stdout() -> "_Page":
+    if not sys.stdout.isatty():
+        return _Page(width=None, colour=False)
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return _Page(min(shutil.get_terminal_size().columns, WIDEST), colour)
 
 
 @dataclass(frozen=True)
@@ -38,12 +49,12 @@ class _Page:
     width: int | None
     colour: bool
 
-    def report(self, record: Record) -> str:
-        report = outline(record)
+    def report(self, report: Outline) -> str:
         lines = [self._paint(line, _BOLD) for line in self._wrap(report.title, "", "")]
         for section in report.first_screen:
             lines += self._section(section)
-        lines += ["", self._paint("-" * (self.width or 72), _COLOURS["quiet"])]
+        if report.details:
+            lines += ["", self._paint("-" * (self.width or 72), _COLOURS["quiet"])]
         for section in report.details:
             lines += self._section(section)
         return "\n".join(lines) + "\n"
@@ -67,7 +78,7 @@ class _Page:
                 for note in block.notes:
                     yield from self._wrap(note, "      ", "        ")
             case Table():
-                yield from self._table(block)
+                yield from self.table(block)
             case Command():
                 yield "    " + self._paint(printable(block.text), _BOLD)
 
@@ -88,7 +99,7 @@ class _Page:
             lines = [part for line in lines for part in _fit(line, room, break_words=False)]
         return [first + lines[0], *(rest + line if line else "" for line in lines[1:])]
 
-    def _table(self, table: Table) -> Iterator[str]:
+    def table(self, table: Table) -> Iterator[str]:
         rows = [[printable(one_line(cell)) for cell in row] for row in (table.header, *table.rows)]
         widths = self._column_widths(rows)
         for number, row in enumerate(rows):

@@ -1,0 +1,144 @@
+"""Moving decisions out of a store and into one."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from moot.decisions import adr_files
+from moot.decisions.decision import DECISION_FORMAT, Decision, Note
+from moot.decisions.files import EXPORT_FORMAT, Contents, read_decisions
+from moot.decisions.store import Decisions, fetch, put
+from moot.errors import InputError
+from moot.journal.payload import encode
+from moot.journal.schema import decision_notes
+from moot.record.base import Data
+
+_ITEMS_IN_A_TRANSACTION = 500
+_NOT_A_DECISION = re.compile(r"readme|_?index|toc|(?:(?:adr|x+|n+|0+)[-_. ])*_?template(?:[-_].*)?", re.IGNORECASE)
+
+
+class Imported(Data):
+    imported: int
+    updated: int
+    unchanged: int
+    notes: int
+    skipped: list[str]
+    """Files in a folder that are not decisions, such as its README."""
+    warnings: list[str]
+    errors: list[str]
+
+
+def export(decisions: Decisions, ids: Sequence[str] = ()) -> Iterator[str]:
+    """One JSON document in pieces, a decision a line, so that a large store is never all in memory."""
+    chosen = list(dict.fromkeys(decisions.find(id).id for id in ids))
+    notes = [note for id in chosen for note in decisions.notes(id)] if ids else decisions.notes()
+    wanted = chosen or [listing.id for listing in reversed(decisions.list())]
+    yield f'{{"format": "{EXPORT_FORMAT}", "format_version": {DECISION_FORMAT}, "decisions": ['
+    yield from _lines(decisions.each(wanted))
+    yield '\n], "notes": ['
+    yield from _lines(iter(notes))
+    yield "\n]}\n"
+
+
+def _lines(items: Iterator[Data]) -> Iterator[str]:
+    for position, item in enumerate(items):
+        yield (",\n" if position else "\n") + json.dumps(item.model_dump())
+
+
+def import_paths(decisions: Decisions, paths: Sequence[Path]) -> Imported:
+    """A file that cannot be read is named in the result, and the rest go on."""
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+    importer = _Importer(decisions)
+    for path in paths:
+        for file in _files_in(path) if path.is_dir() else [path]:
+            importer.read(file, named=file is path)
+    return importer.finish()
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if file.suffix.lower() in (".json", *adr_files.SUFFIXES) and file.is_file():
+                yield file
+
+
+class _Importer:
+    def __init__(self, decisions: Decisions) -> None:
+        self._decisions = decisions
+        self._pending: list[tuple[Path, Decision | Note]] = []
+        self._held_notes: set[bytes] | None = None
+        self._counts = Counter[str]()
+        self._skipped: list[str] = []
+        self._warnings: list[str] = []
+        self._errors: list[str] = []
+
+    def read(self, file: Path, *, named: bool) -> None:
+        if not named and _NOT_A_DECISION.fullmatch(file.stem) and not _names_its_folders_adr(file):
+            self._skipped.append(str(file))
+            return
+        try:
+            self._add(file, read_decisions(file))
+        except InputError as error:
+            if isinstance(error, adr_files.NotAnAdr) and not named:
+                self._skipped.append(str(file))
+            else:
+                self._errors.append(error.message)
+
+    def finish(self) -> Imported:
+        self._write()
+        counts = {name: self._counts[name] for name in ("imported", "updated", "unchanged", "notes")}
+        return Imported(**counts, skipped=self._skipped, warnings=self._warnings, errors=self._errors)
+
+    def _add(self, file: Path, contents: Contents) -> None:
+        self._warnings += contents.warnings
+        items: list[Decision | Note] = [*contents.decisions, *filter(self._is_new, contents.notes)]
+        for item in items:
+            self._pending.append((file, item))
+            if len(self._pending) == _ITEMS_IN_A_TRANSACTION:
+                self._write()
+
+    def _is_new(self, note: Note) -> bool:
+        if self._held_notes is None:
+            self._held_notes = {encode(held.model_dump(), sort_keys=True) for held in self._decisions.notes()}
+        held = len(self._held_notes)
+        self._held_notes.add(encode(note.model_dump(), sort_keys=True))
+        return len(self._held_notes) > held
+
+    def _write(self) -> None:
+        with self._decisions.store.transaction() as connection:
+            for file, item in self._pending:
+                if isinstance(item, Note):
+                    connection.execute(decision_notes.insert(), item.model_dump())
+                    self._counts["notes"] += 1
+                else:
+                    self._store(connection, item, file)
+        self._pending.clear()
+
+    def _store(self, connection: sa.Connection, decision: Decision, file: Path) -> None:
+        held = fetch(connection, decision.id)
+        if held and held.original != decision.original and held.source != decision.source:
+            # Many repositories have an ADR of the same name and title. Neither may replace the other.
+            decision = decision.model_copy(update={"id": adr_files.adr_id(decision.id, decision.source)})
+            held = fetch(connection, decision.id)
+        if held and held.original == decision.original:
+            self._counts["unchanged"] += 1
+        elif held and not held.origin == decision.origin == "adr":
+            self._errors.append(
+                f"{file} holds {decision.id}, but another decision has that id. The stored one is kept."
+            )
+        else:
+            put(connection, decision)
+            self._counts["updated" if held else "imported"] += 1
+
+
+def _names_its_folders_adr(file: Path) -> bool:
+    """Some teams give each ADR a numbered folder, with the text in its README."""
+    return bool(re.match(r"(?:adr-?)?\d{3,5}-\w", file.parent.name, re.IGNORECASE))

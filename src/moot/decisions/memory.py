@@ -1,0 +1,100 @@
+"""What earlier decisions bring to a new run. The cost of each is bounded, however many are stored."""
+
+import math
+import textwrap
+
+from moot.decisions.decision import RESOLUTION, Decision, Listing, Note
+from moot.decisions.store import Decisions
+from moot.decisions.weighting import Outcome, TrackRecord, fit, weigh
+from moot.decisions.words import stems
+from moot.record.base import Data
+from moot.record.evidence import Passage
+
+__all__ = ["FollowUp", "TrackRecord", "follow_up", "related", "resolved_votes", "track_records", "weigh"]
+
+SOURCE_PREFIX = "decision "
+DECISIONS_SEARCHED = 1_000
+RESOLUTIONS_READ = 500
+LEAST_HISTORY = 20
+
+_LEAST_SHARED_WORDS = 2
+_LEAST_LIKENESS = 0.4
+_MOST_OPENED = 10
+_LONGEST_TITLE_READ = 2_000
+_LONGEST_SUMMARY = 500
+# Words of deciding itself, which two questions share without being about the same thing.
+_ABOUT_DECIDING = frozenset(
+    stems("use using used adopt move switch keep choose approach need new next now best better instead team make get")
+)
+
+
+class FollowUp(Data):
+    id: str
+    background: list[str]
+    passages: list[Passage]
+
+
+def follow_up(decisions: Decisions, id: str) -> FollowUp:
+    decision = decisions.get(id)
+    record = decision.record()
+    claims = record.claims if record else []
+    dissented = {(voice.member, voice.text) for voice in decision.dissent}
+    background = [
+        f"Earlier question{f' ({decision.date[:10]})' if decision.date else ''}: {decision.title}",
+        f"Earlier outcome ({decision.status}): {_joined(decision.outcome, decision.summary)}",
+        *(
+            f"Earlier position: {text}"
+            for member, text in decision.positions.items()
+            if (member, text) not in dissented
+        ),
+        *(f"Earlier dissent: {voice.text}" for voice in decision.dissent),
+        *dict.fromkeys(f"Earlier claim that failed its check: {claim.text}" for claim in claims if claim.failed),
+        *map(_since, decisions.notes(decision.id, [RESOLUTION])[-1:]),
+    ]
+    cited = {citation.passage for claim in claims for citation in claim.citations if citation.span}
+    passages = [passage for passage in record.passages if passage.id in cited] if record else []
+    return FollowUp(id=decision.id, background=background, passages=passages)
+
+
+def _since(resolution: Note) -> str:
+    return f"Since then it was {resolution.body['outcome']}. {resolution.body.get('text', '')}".strip()
+
+
+def related(decisions: Decisions, question: str, limit: int = 2) -> list[Passage]:
+    """The latest decision on each of the nearest other questions. A run must not cite its own earlier answer."""
+    asked = frozenset(stems(question[:_LONGEST_TITLE_READ])) - _ABOUT_DECIDING
+    seen, alike = {asked}, []
+    for id, title in decisions.latest_titles(DECISIONS_SEARCHED):
+        words = frozenset(stems(title[:_LONGEST_TITLE_READ])) - _ABOUT_DECIDING
+        shared = len(words & asked)
+        if shared >= _LEAST_SHARED_WORDS and words not in seen:
+            seen.add(words)
+            alike.append((shared / math.sqrt(len(words) * len(asked)), id))
+    alike.sort(key=lambda pair: -pair[0])
+    listings = [decisions.find(id) for likeness, id in alike[:_MOST_OPENED] if likeness >= _LEAST_LIKENESS]
+    settled = [found for found in listings if found.stands and found.status != "no_consensus"][:limit]
+    return list(map(_as_passage, settled, decisions.each([found.id for found in settled])))
+
+
+def _as_passage(listing: Listing, decision: Decision) -> Passage:
+    said = textwrap.shorten(_joined(decision.outcome, decision.summary), _LONGEST_SUMMARY, placeholder=" …")
+    title = textwrap.shorten(decision.title, _LONGEST_SUMMARY, placeholder=" …")
+    text = f"An earlier decision ({listing.resolution or decision.status}) on “{title}”: {said}"
+    return Passage.at(SOURCE_PREFIX + decision.id, (decision.date or "undated")[:10], text)
+
+
+def _joined(outcome: str, summary: str) -> str:
+    return summary if outcome in summary else f"{outcome.rstrip('.')}. {summary}".strip()
+
+
+def resolved_votes(decisions: Decisions) -> list[Outcome]:
+    return [
+        Outcome(resolution.votes, resolution.option, resolution.options)
+        for resolution in decisions.resolutions(RESOLUTIONS_READ).values()
+        if resolution.votes and resolution.option
+    ]
+
+
+def track_records(decisions: Decisions) -> TrackRecord | None:
+    history = resolved_votes(decisions)
+    return fit(history) if len(history) >= LEAST_HISTORY else None
