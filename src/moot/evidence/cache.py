@@ -101,7 +101,8 @@ class Cache:
 
     def _release(self, root: str, sources: Sequence[str]) -> None:
         self._db.executemany(
-            "UPDATE snapshots SET needed_at = ? WHERE digest = (SELECT digest FROM files WHERE root = ? AND source = ?)",
+            "UPDATE snapshots SET needed_at = ?"
+            " WHERE digest = (SELECT digest FROM files WHERE root = ? AND source = ?)",
             [(time.time(), root, source) for source in sources],
         )
         self._db.executemany("DELETE FROM files WHERE root = ? AND source = ?", [(root, source) for source in sources])

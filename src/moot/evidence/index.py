@@ -19,9 +19,9 @@ from typing import Any
 
 from moot.evidence.cache import DamagedError
 from moot.evidence.readers.packing import Excerpt
-from moot.evidence.terms import TOKENIZER, searchable
+from moot.evidence.terms import TOKENIZER, columns
 
-VERSION = 1
+VERSION = 2
 KEPT_INDEXES = 32
 KEPT_BYTES = 2 * 2**30
 _CANDIDATE_BASES = 8
@@ -120,7 +120,7 @@ def _add(db: sqlite3.Connection, digests: list[str], load: Callable[[str], Itera
             db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", (last, digest, *excerpt))
             db.execute(
                 "INSERT INTO words (rowid, heading, text) VALUES (?, ?, ?)",
-                (last, searchable(excerpt.heading), searchable(excerpt.text)),
+                (last, *columns(excerpt.heading, excerpt.text)),
             )
         db.execute("INSERT INTO files VALUES (?, ?, ?)", (digest, first, last + 1 - first))
 
@@ -130,7 +130,7 @@ def _remove(db: sqlite3.Connection, digest: str) -> None:
     rows = db.execute("SELECT id, heading, text FROM passages WHERE id BETWEEN ? AND ?", span).fetchall()
     db.executemany(
         "INSERT INTO words (words, rowid, heading, text) VALUES ('delete', ?, ?, ?)",
-        ((passage, searchable(heading), searchable(text)) for passage, heading, text in rows),
+        ((passage, *columns(heading, text)) for passage, heading, text in rows),
     )
     db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     db.execute("DELETE FROM files WHERE digest = ?", [digest])

@@ -181,11 +181,11 @@ class Library:
                     yield SkippedFile(source=state.source, reason=state.reason)
 
     def _page(self, store: Cache, url: str, allow_hosts: Sequence[str]) -> Iterator[EvidenceFile | SkippedFile]:
-        from moot.evidence.fetch import Fetcher, FetchError, host_of
+        from moot.evidence.fetch import Fetcher, FetchError, typed_hosts
 
         source = self._redactor.text(url)
         try:
-            fetcher = Fetcher([*allow_hosts, host_of(url)])
+            fetcher = Fetcher([*allow_hosts, *typed_hosts(url)])
             # A thread of its own, since the caller's may already run an event loop.
             with ThreadPoolExecutor(1) as thread:
                 download = thread.submit(asyncio.run, fetcher.download(url)).result()

@@ -8,6 +8,8 @@ MOST_TERMS = 256
 MOST_QUERY_CHARACTERS = 100_000
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 
+_ORDINARY_LENGTH = 500
+_WORD_LENGTH = 6
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being between both but by can could did do
 does doing during each for from had has have having he her here hers him his how i if in into is it its itself just me
@@ -25,8 +27,18 @@ _HUMP = re.compile(r"[A-Z](?<=[a-z]{2}[A-Z])[a-z]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufe0f]")
 
 
-def searchable(text: str) -> str:
-    """What is indexed. `maxRetries` is found whole, and also by `retries`."""
+def columns(heading: str, text: str) -> tuple[str, str]:
+    """What is indexed of a passage.
+
+    BM25 favours short texts, so a section of one word would beat every other under the same title. It is padded to an
+    ordinary length with a word that no query can hold.
+    """
+    padding = " \ue000" * ((_ORDINARY_LENGTH - len(text)) // _WORD_LENGTH) if heading else ""
+    return _searchable(heading), _searchable(text) + padding
+
+
+def _searchable(text: str) -> str:
+    """`maxRetries` is found whole, and also by `retries`."""
     folded = _folded(" ".join([text, *_HUMP.findall(text)]))
     return folded if folded.isascii() else _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", folded)
 

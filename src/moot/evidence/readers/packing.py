@@ -79,7 +79,7 @@ def _cut(block: Block, mask: Callable[[str], str]) -> Iterator[Block]:
         if block.text:
             yield block
         return
-    # Where lines were joined or masked away, the whole block's range is the only one known to be true.
+    # Where lines were joined, the whole block's range is the only one known to be true.
     exact = block.unit == "line" and text.count("\n") == block.last - block.first
     line = block.first
     for start, end in spans(text, longest):

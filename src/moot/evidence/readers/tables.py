@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 MOST_COLUMNS = 2_000
+MOST_CELLS = 2_000_000
 OPENING_ROWS = 50
 _NUMBER = re.compile(r"[-+($€£]{0,2}\d[\d.,' ]*[%)]?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -15,19 +16,21 @@ def row_text(headers: Sequence[str], cells: Sequence[str]) -> str:
     return "; ".join(f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
 
 
-def labelled_rows(rows: Iterable[tuple[int, list[str]]], *, marked: int = 0) -> Iterator[tuple[int, str, bool]]:
+def labelled_rows(rows: Iterable[tuple[int, list[str]]], *, header_rows: int | None = None) -> Iterator[tuple[int, str, bool]]:
     """Each row's number, its text, and whether it is a title above the table.
 
-    `marked` rows at the top are known to be headers. Otherwise the header is the first row that fills the table's
-    width, unless that row holds figures as the others do.
+    Where the format does not tell `header_rows`, the header is the first row that fills the table's width,
+    unless that row holds figures as the others do.
     """
     filled = (row for row in rows if any(cell.strip() for cell in row[1]))
     opening = list(islice(filled, OPENING_ROWS))
-    start = 0 if marked else _first_full_row([cells for _, cells in opening])
+    start = _first_full_row([cells for _, cells in opening]) if header_rows is None else 0
     for number, cells in opening[:start]:
         yield number, row_text([], list(dict.fromkeys(cells))), True
     table = opening[start:]
-    depth = min(marked or int(bool(table) and _names_columns(table[0][1])), max(len(table) - 1, 0))
+    if header_rows is None:
+        header_rows = int(bool(table) and _names_columns(table[0][1]))
+    depth = min(header_rows, max(len(table) - 1, 0))
     columns = zip_longest(*(cells for _, cells in table[:depth]), fillvalue="")
     headers = [" ".join(" ".join(dict.fromkeys(column)).split()) for column in columns]
     for number, cells in chain(table[depth:], filled):

@@ -1,0 +1,170 @@
+"""PDF, which has only placed letters. Paragraphs, headings and plain tables are told from where the lines stand."""
+
+import math
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from moot.evidence.readers.blocks import Block, Gap, UnreadableError, under_headings
+from moot.evidence.readers.tables import labelled_rows
+
+MOST_PAGES = 5_000
+LONGEST_HEADING = 120
+
+_one_at_a_time = threading.Lock()  # PDFium is not thread-safe, even across documents.
+# PDFium joins a word that was hyphenated at a line's end, and leaves one of these marks in place of the hyphen.
+_BROKEN_WORD = re.compile("[\x02\ufffe]")
+_WORD = re.compile(r"\S+")
+_ITEM = re.compile(r"[•◦▪*–-] |\d{1,3}[.)] ")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+
+
+@dataclass
+class _Line:
+    cells: list[str]
+    """Its text, parted at each gap that is too wide for a space."""
+    size: float
+    top: float
+    bottom: float
+    """Below `top` where a broken word has joined two lines."""
+    right: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells)
+
+
+def read_pdf(data: bytes) -> Iterator[Block | Gap]:
+    pages, unread = _pages(data)
+    sizes: Counter[float] = Counter()
+    for lines in pages:
+        for line in lines:
+            sizes[line.size] += len(line.text)
+    if not sizes:
+        raise UnreadableError("scanned: it has no text layer; run OCR on it first")
+    if unread:
+        yield Gap(f"no text on page {', '.join(map(str, unread[:20]))}{' and more' * (len(unread) > 20)} (scanned?)")
+    body = sizes.most_common(1)[0][0]
+    larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
+    levels = {size: level for level, size in enumerate(larger, 1)}
+    blocks = [block for number, lines in enumerate(pages, 1) for block in _blocks(lines, number, levels)]
+    yield from under_headings(_mended(blocks))
+
+
+def _pages(data: bytes) -> tuple[list[list[_Line]], list[int]]:
+    """Each page's lines, and the numbers of the pages that hold only pictures."""
+    pages, unread = [], []
+    try:
+        with _one_at_a_time, closing(pypdfium2.PdfDocument(data)) as document:
+            if len(document) > MOST_PAGES:
+                raise UnreadableError(f"too large: the limit is {MOST_PAGES:,} pages")
+            for number in range(len(document)):
+                with closing(document[number]) as page, closing(page.get_textpage()) as letters:
+                    pages.append(list(_lines(letters)))
+                    if not pages[-1] and pdfium.FPDFPage_CountObjects(page):
+                        unread.append(number + 1)
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+        raise UnreadableError("encrypted: it needs a password" if locked else "corrupt: not a readable PDF") from None
+    return pages, unread
+
+
+def _lines(letters: Any) -> Iterator[_Line]:
+    # Letter by letter, so that positions in the text are positions on the page.
+    page, matrix = letters.raw, pdfium.FS_MATRIX()
+    text = "".join(chr(min(pdfium.FPDFText_GetUnicode(page, at), 0x10FFFF)) for at in range(letters.count_chars()))
+    for line in re.finditer(r"[^\r\n]+", text):
+        words = list(_WORD.finditer(text, *line.span()))
+        if not words:
+            continue
+        first, last = words[0].start(), words[-1].end() - 1
+        pdfium.FPDFText_GetMatrix(page, first, matrix)
+        size = round(pdfium.FPDFText_GetFontSize(page, first) * math.hypot(matrix.c, matrix.d), 1)
+        cells = [[words[0][0]]]
+        for before, word in pairwise(words):
+            gap = letters.get_charbox(word.start(), loose=True)[0] - letters.get_charbox(before.end() - 1, loose=True)[2]
+            if gap > size:
+                cells.append([])
+            cells[-1].append(word[0])
+        opening, closing_box = letters.get_charbox(first, loose=True), letters.get_charbox(last, loose=True)
+        yield _Line([_spelled(" ".join(cell)) for cell in cells], size, opening[1], closing_box[1], closing_box[2])
+
+
+def _spelled(text: str) -> str:
+    """The hyphen of a broken word stays, since `long-term` and `10-20` break in the same way as `sys-tem`."""
+    paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _BROKEN_WORD.sub("-", paired).replace("\0", "").translate(_LIGATURES)
+
+
+def _blocks(lines: list[_Line], page: int, levels: dict[float, int]) -> Iterator[Block]:
+    margin = max((line.right for line in lines), default=0)
+    steps = sorted(above.bottom - below.top for above, below in pairwise(lines) if above.bottom > below.top)
+    leading = steps[len(steps) // 4] if steps else 0
+    at = 0
+    while at < len(lines):
+        line, end = lines[at], _table_end(lines, at)
+        if end:
+            rows = labelled_rows(enumerate(row.cells for row in lines[at:end]))
+            yield from (Block(text, page, page, "page") for _, text, _ in rows)
+        else:
+            parts, end = [line.text], at + 1
+            while end < len(lines) and _follows(lines[end - 1], lines[end], leading) and not _table_end(lines, end):
+                parts += [" " if _wraps(lines[end - 1], lines[end], margin) else "\n", lines[end].text]
+                end += 1
+            text = "".join(parts)
+            is_heading = len(text) <= LONGEST_HEADING and not text.endswith(".")
+            yield Block(text, page, page, "page", level=levels.get(line.size, 0) * is_heading)
+        at = end
+
+
+def _table_end(lines: list[_Line], start: int) -> int:
+    """Where a run of lines with the same number of cells ends, or 0 if no table starts here."""
+    width, end = len(lines[start].cells), start + 1
+    if width < 2 or not all(any(map(str.isalpha, cell)) or cell[:2] in ("19", "20") for cell in lines[start].cells):
+        return 0
+    # Justified prose has wide gaps too, but between single words, and begins mid-sentence.
+    if lines[start].cells[0][:1].islower() and width > 5:
+        return 0
+    while end < len(lines) and len(lines[end].cells) == width:
+        end += 1
+    return end if end > start + 1 else 0
+
+
+def _follows(above: _Line, below: _Line, leading: float) -> bool:
+    """Whether two lines are of one paragraph."""
+    same_type = abs(above.size - below.size) <= 0.1 * above.size
+    close = above.bottom - below.top <= max(1.25 * leading, 1.3 * above.size)
+    return same_type and (close or below.text[:1].islower())
+
+
+def _wraps(above: _Line, below: _Line, margin: float) -> bool:
+    """Whether a line ended only for lack of room."""
+    if _ITEM.match(below.text):
+        return False
+    room_for_next_word = margin - above.right > (len(below.text.partition(" ")[0]) + 2) * above.size * 0.6
+    return not room_for_next_word or below.text[:1].islower() or len(above.text) > 40
+
+
+def _mended(blocks: list[Block]) -> Iterator[Block]:
+    """Drop bare page numbers, and keep a sentence whole that runs over the end of a page."""
+    held = None
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        if block.text == str(block.first) and (following is None or following.first != block.first) and held:
+            continue
+        runs_on = held and not held.level and held.first == block.first - 1 == held.last and held.text[-1:] not in ".!?"
+        if held and runs_on and not block.level and (block.text[:1].islower() or len(held.text) > LONGEST_HEADING):
+            held.text, held.last = f"{held.text} {block.text}", block.last
+            continue
+        if held:
+            yield held
+        held = block
+    if held:
+        yield held
