@@ -38,7 +38,8 @@ _NUMBER = re.compile(
     rf"(?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?(?:{_SMALL})\b)?|(?<=ty)[\s-](?:{_SMALL})\b){{0,8}})))"
 )
 _SUFFIX = re.compile(
-    r"(?P<gap>[*_]{0,2}(?:[ \xa0\u202f\u2009-]|\n(?!\n))?)(?P<word>per ?cent(?:age points?)?\b|[%×$€£]|°\s?[CF]|[^\W\d_]+)"
+    r"(?P<gap>[*_]{0,2}(?:[ \xa0\u202f\u2009-]|\n(?!\n))?)"
+    r"(?P<word>per ?cent(?:age points?)?\b|[%×$€£]|°\s?[CF]|[^\W\d_]+)"
 )
 _PERIOD = re.compile(r"(?:\s(?!per\b)[A-Za-z]{2,20}){0,2}?(?: ?/ ?|\s(?:per|an?|each|every)\s)([A-Za-z]{1,7})\b")
 _RANGE = re.compile(r" ?[-–] ?| (?:to|and|or) ")

@@ -1,0 +1,1 @@
+"""Private: an entailment model that runs in this process."""
