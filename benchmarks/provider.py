@@ -114,7 +114,7 @@ class LoopbackProvider:
 
     async def _serve(self) -> None:
         loop, stopped = asyncio.get_running_loop(), asyncio.Event()
-        self._stop = lambda: loop.call_soon_threadsafe(stopped.set)
+        self._stop: Callable[[], object] = lambda: loop.call_soon_threadsafe(stopped.set)
         server = await asyncio.start_server(self._converse, "127.0.0.1", 0, backlog=4096)
         self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
         self._ready.set()

@@ -12,7 +12,6 @@ import tempfile
 from typing import Any, Literal
 
 from moot.errors import InputError
-from moot.models.hosted.endpoint import first_set
 from moot.models.hosted.failures import MOST_REASON_CHARACTERS, kind_of
 from moot.models.ports import ChatReply, ChatRequest, FailureKind, ModelError
 from moot.models.retry import OnNote, Retrier
@@ -54,7 +53,8 @@ class ClaudeCliChat:
         return await self._retrier.call(lambda: self._attempt(request), timeout=request.timeout, run_id=request.run_id)
 
     async def _attempt(self, request: ChatRequest) -> ChatReply:
-        environment = dict(os.environ)
+        # Otherwise an `@path` in the evidence would make the program attach that file to the prompt.
+        environment = {**os.environ, "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"}
         environment.pop(
             "CLAUDECODE", None
         )  # Set when Moot itself runs under Claude Code; this call is no part of that.
@@ -122,7 +122,7 @@ def _read(result: Any) -> ChatReply:
         reason = result.get("result") or "; ".join(result.get("errors") or []) or subtype
         raise _failure(reason, result.get("api_error_status"))
     structured, usage = result.get("structured_output"), result.get("usage") or {}
-    text = result.get("result") or "" if structured is None else json.dumps(structured)
+    text = (result.get("result") or "") if structured is None else json.dumps(structured)
     finishes: dict[str, Literal["cut_off", "refused"]] = {"max_tokens": "cut_off", "refusal": "refused"}
     cached = usage.get("cache_read_input_tokens") or 0
     return ChatReply(
@@ -137,7 +137,7 @@ def _read(result: Any) -> ChatReply:
 
 def _failure(reason: str, status: int | None = None) -> ModelError:
     for variable in _SECRET_VARIABLES:
-        if secret := first_set([variable])[1]:
+        if secret := os.environ.get(variable, "").strip():
             reason = reason.replace(secret, "[key]")
     reason = " ".join(reason[:MOST_REASON_CHARACTERS].encode(errors="replace").decode().split())
     if status is None and (stated := re.search(r"API Error: (\d{3})\b", reason)):

@@ -13,46 +13,60 @@ from weakref import WeakValueDictionary
 from moot.models.ports import ChatModel, ChatReply, ChatRequest
 
 FORGET_AFTER_SECONDS = 60.0
-_SLOWEST_GROWTH, _FASTEST_GROWTH = 1 / 16, 4.0
+_SHORTEST_ROUND = 4
+_SLOW_GROWTH, _FAST_GROWTH = 1 / 16, 2.0  # Slots gained for each answer.
 
 
 class Window:
     """How many calls may be in flight: any number, until a 429 cuts it to those that the provider still holds.
 
-    Each answer then widens it by `growth`. A call above the level of the last cut is a probe: growth doubles when a
-    probe is answered and halves when one is refused. At a real limit all probes are refused, so they become rare.
-    When 429s come at random most probes are answered, so the window reopens faster than it is cut.
+    Each answer widens it again. A real limit cuts it back to the same level round after round, and then it grows
+    slowly, so that few calls are refused. Random 429s cut it to no steady level, and then it outgrows them.
     """
 
     def __init__(self) -> None:
         self.size = math.inf
-        self.last_cut = 0
-        self._growth = _FASTEST_GROWTH
+        self._growth = _FAST_GROWTH
         self._credit = 0.0
         self._refused_at = -math.inf
+        self._start_round(0)
 
-    def refused(self, *, probe: bool, still_in_flight: int) -> None:
-        self.size = self.last_cut = int(max(1, min(self.size, still_in_flight)))
+    def refused(self, still_in_flight: int) -> None:
+        self.size = max(1, min(self.size, still_in_flight))
+        self._lowest_cut = min(self._lowest_cut, self.size, still_in_flight)
+        self._refusals += 1
         self._refused_at = time.monotonic()
-        if probe:
-            self._growth = max(_SLOWEST_GROWTH, self._growth / 2)
 
-    def answered(self, *, probe: bool) -> None:
-        if probe:
-            self._growth = min(_FASTEST_GROWTH, self._growth * 2)
+    def answered(self) -> None:
+        if self.size == math.inf:
+            return
         whole, self._credit = divmod(self._credit + self._growth, 1)
         self.size += whole
+        self._answers += 1
+        if self._lowest_cut == math.inf:
+            if self.size > self._level * 1.25 + 2:  # Well past the last level with no 429: that limit has gone.
+                self._growth = _FAST_GROWTH
+        elif self._answers >= max(self._lowest_cut, _SHORTEST_ROUND):
+            self._growth = max(_SLOW_GROWTH, self._growth / 4) if self._at_a_real_limit() else _FAST_GROWTH
+            self._start_round(self._lowest_cut)
 
-    def forget_if_calm(self) -> None:
-        if time.monotonic() - self._refused_at > FORGET_AFTER_SECONDS:
-            self.size, self.last_cut, self._growth = math.inf, 0, _FASTEST_GROWTH
+    def _at_a_real_limit(self) -> bool:
+        # A call that is refused with nothing else in flight shows no level at all.
+        steady = self._lowest_cut > 0 and abs(self._lowest_cut - self._level) <= self._level / 8
+        return steady or self._refusals > self._answers
+
+    def _start_round(self, level: float) -> None:
+        self._level, self._lowest_cut, self._answers, self._refusals = level, math.inf, 0, 0
+
+    @property
+    def calm(self) -> bool:
+        return time.monotonic() - self._refused_at > FORGET_AFTER_SECONDS
 
 
 @dataclass(eq=False)
 class Slot:
     turn: asyncio.Future[None]
     granted: bool = False
-    probe: bool = False
     refused: bool = False
     """Set by the holder on a 429."""
 
@@ -71,8 +85,8 @@ class Throttle:
     async def slot(self, run_id: str) -> AsyncIterator[Slot]:
         slot = Slot(asyncio.get_running_loop().create_future())
         with self._lock:
-            if not self._in_flight:
-                self._window.forget_if_calm()
+            if self._window.size < math.inf and self._window.calm and not self._waiting:
+                self._window = Window()
             if not self._waiting and self._has_room():
                 self._grant(slot)
                 slot.turn.set_result(None)
@@ -88,7 +102,7 @@ class Throttle:
         """For a slot's holder: if no other call is in flight, admit none until this slot is left."""
         with self._lock:
             if self._in_flight == 1:
-                self._window.refused(probe=False, still_in_flight=0)
+                self._window.refused(still_in_flight=0)
             return self._in_flight == 1
 
     def _has_room(self) -> bool:
@@ -96,7 +110,7 @@ class Throttle:
 
     def _grant(self, slot: Slot) -> None:
         self._in_flight += 1
-        slot.granted, slot.probe = True, self._in_flight > self._window.last_cut
+        slot.granted = True
 
     def _leave(self, slot: Slot, run_id: str) -> None:
         with self._lock:
@@ -107,9 +121,9 @@ class Throttle:
                 return
             self._in_flight -= 1
             if slot.refused:
-                self._window.refused(probe=slot.probe, still_in_flight=self._in_flight)
+                self._window.refused(still_in_flight=self._in_flight)
             else:
-                self._window.answered(probe=slot.probe)
+                self._window.answered()
             self._admit_waiting()
 
     def _admit_waiting(self) -> None:

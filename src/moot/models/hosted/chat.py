@@ -33,8 +33,9 @@ class HostedChat:
         pricing.preload(self._spec)
         completion = await self._complete_at_any_temperature(request)
         billed = completion.billed_usd if self._spec.provider == "openrouter" else None
+        text = self._endpoint.masked(completion.text) if completion.finish == "refused" else completion.text
         return ChatReply(
-            text=self._endpoint.masked(completion.text).encode(errors="replace").decode(),
+            text=text.encode(errors="replace").decode(),
             finish=completion.finish,
             input_tokens=completion.tokens.input,
             output_tokens=completion.tokens.output,
