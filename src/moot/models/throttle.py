@@ -56,7 +56,10 @@ class Window:
         return steady or self._refusals > self._answers
 
     def _start_round(self, level: float) -> None:
-        self._level, self._lowest_cut, self._answers, self._refusals = level, math.inf, 0, 0
+        self._level = level
+        self._lowest_cut: float = math.inf
+        self._answers: int = 0
+        self._refusals: int = 0
 
     @property
     def calm(self) -> bool:
