@@ -29,7 +29,9 @@ class Window:
         self._growth = _FAST_GROWTH
         self._credit = 0.0
         self._refused_at = -math.inf
-        self._start_round(0)
+        self._level = 0.0  # The last round's lowest cut. The three below count the present round.
+        self._lowest_cut = math.inf
+        self._answers = self._refusals = 0
 
     def refused(self, still_in_flight: int) -> None:
         self.size = max(1, min(self.size, still_in_flight))
@@ -48,18 +50,13 @@ class Window:
                 self._growth = _FAST_GROWTH
         elif self._answers >= max(self._lowest_cut, _SHORTEST_ROUND):
             self._growth = max(_SLOW_GROWTH, self._growth / 4) if self._at_a_real_limit() else _FAST_GROWTH
-            self._start_round(self._lowest_cut)
+            self._level, self._lowest_cut = self._lowest_cut, math.inf
+            self._answers = self._refusals = 0
 
     def _at_a_real_limit(self) -> bool:
         # A call that is refused with nothing else in flight shows no level at all.
         steady = self._lowest_cut > 0 and abs(self._lowest_cut - self._level) <= self._level / 8
         return steady or self._refusals > self._answers
-
-    def _start_round(self, level: float) -> None:
-        self._level = level
-        self._lowest_cut: float = math.inf
-        self._answers: int = 0
-        self._refusals: int = 0
 
     @property
     def calm(self) -> bool:
