@@ -1,0 +1,41 @@
+"""What the triage commands read and print."""
+
+import sys
+
+from moot.errors import InputError
+from moot.files.printable import printable
+from moot.triage.classes import Document
+
+
+def show(result: Document | list[Document], lines: list[str], *, as_json: bool) -> None:
+    for warning in result.get("warnings", []) if isinstance(result, dict) else []:
+        note(f"Warning: {warning}")
+    if as_json:
+        import json
+
+        print(json.dumps(result, indent=2))
+    else:
+        print(printable("\n".join(lines)))
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def piped(what: str) -> str:
+    """Standard input. On a terminal nothing is coming, so say so instead of waiting."""
+    from moot.triage.decoding import read_text
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError(f"Give {what}, or pipe it in.", code="usage")
+    return read_text("-")
+
+
+def task_text(words: list[str]) -> str:
+    return piped("the task's text") if words == ["-"] else " ".join(words)
+
+
+def outcome_line(outcome: Document) -> str:
+    title = outcome["text"].partition("\n")[0][:100]
+    notes = f" ({outcome['notes']})" if outcome.get("notes") else ""
+    return f"  {outcome['effort']:>5g} {outcome['unit']:<6}  {outcome['id']}  {title}{notes}"

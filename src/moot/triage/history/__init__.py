@@ -1,0 +1,1 @@
+"""What past tasks really took, and the model fitted to them."""

@@ -1,0 +1,164 @@
+"""Importing a team's history: JSON Lines, a Jira CSV export, or a GitHub issues or project export."""
+
+import csv
+import hashlib
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from moot.triage.classes import Document
+from moot.triage.decoding import MOST_BYTES, json_rows, read_text
+from moot.triage.errors import TriageError
+from moot.triage.history.efforts import parse_effort
+from moot.triage.history.outcomes import new_outcome, store
+
+# Column names, best first, as `_column_name` leaves them.
+_TITLES = ("text", "summary", "title", "task", "zusammenfassung", "resumen", "résumé", "resumo", "samenvatting")
+_BODIES = ("description", "body", "beschreibung", "descripción", "descrição", "beschrijving")
+_IDS = ("issue key", "issuekey", "key", "html url", "url", "id", "number", "issue id", "vorgangsschlüssel")
+_POINTS = ("effort", "story points", "story point estimate", "story point", "storypoints", "storypoint", "points")
+_SIZES = ("estimate", "size", "t shirt size", "weight")
+# Jira exports these in seconds.
+_SECONDS = ("time spent", "σ time spent", "original estimate", "σ original estimate")
+_EFFORTS = (*_POINTS, "hours", *_SECONDS[:2], *_SIZES, *_SECONDS[2:], "labels")
+_SIZE_LABEL = re.compile(
+    r"\b(?:size|effort|estimate|story ?points?|points?|sp)\s?[:/=-]{0,2}\s?"
+    r"(\d{1,3}(?:\.\d)?|x{0,2}[sl]|m|small|medium|large)\b"
+    r"|\b(\d{1,3}) ?(?:points?|pts?|sp)\b",
+    re.IGNORECASE,
+)
+_SERIAL = re.compile(r"(?:(.*\D)|)(\d{1,12})")
+_MOST_ROWS_ABOVE_HEADER = 20
+
+Rows = list[tuple[str, Document]]
+
+
+def import_outcomes(path: str, *, effort_column: str | None = None) -> Document:
+    """Store every row that has a text and an effort. If any row cannot be read, nothing is stored."""
+    text = read_text(path)
+    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    rows = list(_json_rows(text, path) if is_json else _table_rows(text, path))
+    if not rows:
+        raise TriageError(f"{path} holds no tasks.")
+    column = _effort_column(rows, path, effort_column)
+    outcomes = [outcome for where, row in rows if (outcome := _outcome(where, row, column))]
+    if not outcomes:
+        raise TriageError(f"No row of {path} has both a text (text, Summary or Title) and an effort in {column!r}.")
+    return {**store(_oldest_first(outcomes)), "skipped": len(rows) - len(outcomes), "effort_column": column}
+
+
+def _column_name(name: str) -> str:
+    """Jira writes "Custom field (Story Points)", with the first words in the user's language."""
+    name = " ".join(name.lower().replace("_", " ").replace("-", " ").split()).strip("\ufeff\"' ")
+    outer, bracket, inner = name.removesuffix(")").partition(" (")
+    if bracket and inner in ("h", "hours"):
+        return "hours"
+    return name if not bracket else outer if outer in _EFFORTS else inner
+
+
+def _json_rows(text: str, path: str) -> Iterator[tuple[str, Document]]:
+    for where, row in json_rows(text, path):
+        yield where, {_column_name(key): value for key, value in row.items()}
+
+
+def _table_rows(text: str, path: str) -> Iterator[tuple[str, Document]]:
+    csv.field_size_limit(MOST_BYTES)
+    delimiter, skipped, header = _find_header(text, path)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+    line = 1
+    try:
+        for number, cells in enumerate(reader):
+            where, line = f"{path}, line {line}", reader.line_num + 1
+            if number <= skipped or not "".join(cells).strip() or _is_header(cells, header):
+                continue
+            if "".join(cells[len(header) :]).strip():
+                raise TriageError(f"{where} has more cells than the header. Quote any cell that holds {delimiter!r}.")
+            yield where, _merged(header, cells)
+    except csv.Error as error:
+        raise TriageError(f"{path}, line {line} is not valid CSV: {error}. Look for an unmatched quote.") from error
+
+
+def _find_header(text: str, path: str) -> tuple[str, int, list[str]]:
+    """The separator, the number of rows above the header, and the header: the row that names most known columns."""
+    known = {*_TITLES, *_BODIES, *_IDS, *_EFFORTS}
+    opening = text[:1_000_000]
+    candidates = [
+        (delimiter, number, [_column_name(cell) for cell in cells])
+        for delimiter in ",;\t|"
+        for number, cells in enumerate(
+            islice(
+                csv.reader(io.StringIO(opening), delimiter=delimiter, skipinitialspace=True), _MOST_ROWS_ABOVE_HEADER
+            )
+        )
+    ]
+    titled = [candidate for candidate in candidates if {*candidate[2]} & {*_TITLES, *_BODIES}]
+    if not titled:
+        raise TriageError(f"{path} is not JSON Lines, and has no header with a Summary, Title or text column.")
+    return max(titled, key=lambda candidate: len(known.intersection(candidate[2])))
+
+
+def _is_header(cells: list[str], header: list[str]) -> bool:
+    """Jira exports a thousand issues at a time, and people join the files."""
+    return all(_column_name(cell) == name for cell, name in zip(cells, header, strict=False))
+
+
+def _merged(header: list[str], cells: list[str]) -> Document:
+    """Jira repeats a column for each label, and for each custom field of the same name."""
+    row = dict.fromkeys(header, "")
+    for name, cell in zip(header, cells, strict=False):
+        row[name] = f"{row[name]},{cell}" if name == "labels" else row[name] or cell.strip()
+    return row
+
+
+def _effort_column(rows: Rows, path: str, asked: str | None) -> str:
+    columns = list(dict.fromkeys(name for _, row in rows for name in row))
+    filled = {
+        name: sum(bool(str(_effort_cell(row, name)).strip()) for _, row in rows)
+        for name in ([_column_name(asked)] if asked else _EFFORTS)
+    }
+    # The best kind of column, among those that the team really fills in.
+    for name, count in filled.items():
+        if count and count * 2 >= max(filled.values()):
+            return name
+    wanted = (
+        repr(asked) if asked else "an effort column (effort, Story Points, Time Spent, Estimate, Size, size labels)"
+    )
+    raise TriageError(
+        f"{path} has no values in {wanted}. Its columns are: {', '.join(columns[:40])}. Name one with --effort-column."
+    )
+
+
+def _effort_cell(row: Document, column: str) -> object:
+    if column == "labels":
+        label = _SIZE_LABEL.search(str(row.get(column, "")))
+        return label[1] or label[2] if label else ""
+    # Company-managed and team-managed Jira projects fill different columns of one export.
+    names = (column, *_POINTS[1:3]) if column in _POINTS[1:3] else (column,)
+    return next((row[name] for name in names if row.get(name) not in (None, "")), "")
+
+
+def _outcome(where: str, row: Document, column: str) -> Document | None:
+    title, body = _first(row, _TITLES), _first(row, _BODIES)
+    try:
+        effort = parse_effort(_effort_cell(row, column))
+    except TriageError as error:
+        raise TriageError(f"{where}: {error.message} Nothing was stored.") from error
+    if effort is None or not (text := f"{title}\n\n{body}".strip()):
+        return None
+    if effort[1] == "points" and (column in (*_SECONDS, "hours") or row.get("unit") == "hours"):
+        effort = round(effort[0] / (3600 if column in _SECONDS else 1), 4), "hours"
+    task_id = _first(row, _IDS) or hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return new_outcome(task_id, text, effort)
+
+
+def _first(row: Document, names: tuple[str, ...]) -> str:
+    values = (str(row[name]).strip() for name in names if row.get(name) is not None)
+    return next(filter(None, values), "")
+
+
+def _oldest_first(outcomes: list[Document]) -> list[Document]:
+    """Exports usually list the newest first. Issue numbers say so in every locale, which dates do not."""
+    serials = [int(match[2]) for outcome in outcomes if (match := _SERIAL.fullmatch(outcome["id"][-40:]))]
+    falls = sum(later < earlier for earlier, later in pairwise(serials))
+    return outcomes[::-1] if falls > len(outcomes) / 2 else outcomes

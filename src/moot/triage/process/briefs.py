@@ -1,0 +1,129 @@
+"""Briefs: a checklist for one sitting."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+
+from moot.triage.classes import Document
+from moot.triage.errors import TriageError
+from moot.triage.process.checklist import Checklist, Item
+from moot.triage.process.workspace import Folder, one_line, project_root, slug, unused
+from moot.triage.sizing.prose import separate
+from moot.triage.storage import locked, write_atomically
+
+MOST_ITEMS = 500
+_TITLE = re.compile(r"\ufeff?#\s*Brief\b\s*:?(.*)", re.IGNORECASE)
+_STATUS = re.compile(r"(\s*\**Status\**:\**\s*)(\w+)", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[.?\]\s*)?")
+_SET_ASIDE = ("abandoned", "cancelled", "canceled")
+
+
+class Brief(Checklist):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "B")
+        titles = (match[1].strip() for line in self.lines if (match := _TITLE.match(line)))
+        self.title = next(titles, "") or path.stem
+
+    @property
+    def is_open(self) -> bool:
+        stated = next((match[2].lower() for line in self.lines if (match := _STATUS.match(line))), "")
+        return bool(self.items) and not self.finished and stated not in _SET_ASIDE
+
+    def tick(self, item: Item) -> None:
+        super().tick(item)
+        for number, line in enumerate(self.lines):
+            if match := _STATUS.match(line):
+                self.lines[number] = match[1] + ("completed" if self.finished else "active") + line[match.end() :]
+                break
+
+    def is_about(self, description: str) -> bool:
+        return f"## Task {one_line(_quoted(description))} ## Checklist" in one_line("".join(self.lines))
+
+    def document(self) -> Document:
+        status = "completed" if self.finished else "active"
+        return {"title": self.title, "path": str(self.path), "status": status, **self.progress()}
+
+
+def create_brief(
+    description: str,
+    *,
+    items: Sequence[str] | None = None,
+    done_criteria: str | None = None,
+    folder: Folder = ".",
+    directory: Folder | None = None,
+) -> Document:
+    """Write a brief: `brief.md` in `directory`, or else under the `.moot/` of the project that holds `folder`.
+
+    Where one is still open, the new brief goes beside it and its ids carry on, so that an id names one item.
+    """
+    if not description.strip():
+        raise TriageError("The brief is empty. Describe the task.")
+    steps = [one_line(item) for item in (_items_in(description) if items is None else items) if item.strip()]
+    if not 1 <= len(steps) <= MOST_ITEMS:
+        raise TriageError(f"A brief has 1 to {MOST_ITEMS} items, not {len(steps)}.")
+    root = project_root(directory or folder)
+    path = Path(directory).resolve() / "brief.md" if directory else root / ".moot" / "brief.md"
+    shelf = root / ".moot" / "briefs"
+    with locked(shelf):
+        briefs, _ = find_briefs(directory or folder)
+        taken = [int(item.id[1:]) for brief in briefs if brief.is_open for item in brief.items]
+        for brief in briefs:
+            if brief.path == path and brief.finished:
+                path.rename(unused(shelf, slug(brief.title), ".md"))
+        if path.exists():
+            path = unused(shelf, slug(description), ".md")
+        write_atomically(path, _markdown(description, steps, max(taken, default=0) + 1, done_criteria))
+        return Brief(path).document()
+
+
+def find_briefs(folder: Folder) -> tuple[list[Brief], list[str]]:
+    """Every brief that can be seen from a folder, the current ones first, and what is wrong with any other."""
+    root = project_root(folder)
+    places = [Path(folder).resolve() / "brief.md", root / "brief.md", root / ".moot" / "brief.md"]
+    briefs, problems = [], []
+    for path in dict.fromkeys([*places, *sorted((root / ".moot" / "briefs").glob("*.md"))]):
+        try:
+            briefs.append(Brief(path))
+        except TriageError as error:
+            if path.exists():
+                problems.append(error.message)
+    return briefs, problems
+
+
+def split_items(text: str) -> list[str]:
+    """Split at semicolons or line ends if there are any, else at commas; never inside brackets or quotes."""
+    # Blank out what is enclosed, keeping its length, so that positions still match the text.
+    masked = re.sub(r'\([^()]*\)|\[[^\[\]]*\]|`[^`]*`|"[^"]*"', lambda span: "_" * len(span[0]), text)
+    separator = r"[;\n]" if re.search(r"[;\n]", masked.strip("; \n")) else r"[;\n]|,(?!\d{3}\b)"
+    cuts = [-1, *(match.start() for match in re.finditer(separator, masked)), len(text)]
+    parts = (text[start + 1 : end].strip() for start, end in pairwise(cuts))
+    return [part for part in parts if part]
+
+
+def _items_in(description: str) -> list[str]:
+    lines = separate(description)[0] or [description]
+    if bullets := [line[match.end() :] for line in lines if (match := _BULLET.match(line))]:
+        return bullets
+    _, colon, listed = lines[0].partition(": ")
+    parts = split_items(listed if colon and len(split_items(listed)) > 1 else lines[0])
+    if len(parts) == 1:
+        parts = re.split(r"(?<=[a-z]{2}\.)\s(?=[A-Z])", parts[0])
+    return [re.sub(r"^(?:and then|and|then) ", "", part).rstrip(".") or part for part in parts]
+
+
+def _quoted(text: str) -> str:
+    """Free text with its own boxes, headings and fences made inert, so that they are not taken for the brief's."""
+    risky = re.compile(r"\s*(?:#|```|~~~|<!--|(?:[-*+]|\d+[.)])\s*\[|\**status\**:)", re.IGNORECASE)
+    return "\n".join(f"> {line}" if risky.match(line) else line for line in text.strip().splitlines())
+
+
+def _markdown(description: str, steps: list[str], first: int, done_criteria: str | None) -> str:
+    title = description.strip().splitlines()[0].partition(": ")[0][:80]
+    checklist = "\n".join(f"- [ ] [B{number:03d}] {step}" for number, step in enumerate(steps, first))
+    return (
+        f"# Brief: {title}\n\n**Created**: {datetime.now():%Y-%m-%d %H:%M}\n**Status**: active\n\n"
+        f"## Task\n\n{_quoted(description)}\n\n## Checklist\n\n{checklist}\n\n"
+        f"## Done When\n\n{_quoted(done_criteria or 'Every item is ticked, and the result has been checked.')}\n"
+    )

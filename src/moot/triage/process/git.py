@@ -1,0 +1,40 @@
+"""Running git."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from moot.triage.errors import TriageError
+
+# Set when Moot is called from a git hook; they would point every command at that one tree.
+_LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+
+
+def attempt(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            ["git", "-C", str(folder), *arguments],
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            stdin=subprocess.DEVNULL,
+            env=environment(),
+        )
+    except FileNotFoundError as error:
+        raise TriageError("Worktrees need git, which is not on the PATH.") from error
+
+
+def git(folder: Path, *arguments: str) -> str:
+    done = attempt(folder, *arguments)
+    if done.returncode:
+        raise TriageError(f"git {arguments[0]} failed: {(done.stderr or done.stdout).strip()}", code="git")
+    return done.stdout.rstrip("\n")
+
+
+def commit_of(folder: Path, revision: str) -> str | None:
+    found = attempt(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return found.stdout.strip() or None
