@@ -96,7 +96,7 @@ def tampered(run_id: str, fault: str) -> MootError:
 def _chain_fault(run_id: str, entries: Sequence[Entry]) -> str | None:
     previous = NO_ENTRY
     for seq, entry in enumerate(entries):
-        sealed = entry_hash(run_id, entry) == entry.hash
+        sealed = _is_sealed(run_id, entry)
         if sealed and entry.seq == seq and entry.previous == previous:
             previous = entry.hash
         elif entry.previous != previous and any(later.previous == previous for later in entries[seq + 1 :]):
@@ -109,6 +109,13 @@ def _chain_fault(run_id: str, entries: Sequence[Entry]) -> str | None:
         else:
             return f"{_named(entry, seq)} was edited"
     return None
+
+
+def _is_sealed(run_id: str, entry: Entry) -> bool:
+    try:
+        return entry_hash(run_id, entry) == entry.hash
+    except (TypeError, RecursionError):  # SQLite lets an editor put anything in any column.
+        return False
 
 
 def _head_fault(entries: Sequence[Entry], head: str) -> str | None:

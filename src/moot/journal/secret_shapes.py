@@ -66,6 +66,8 @@ _ASSIGNMENT = re.compile(
     r"""(?:"(?P<double>(?:[^"\\\n]|\\.){1,500}+)"|'(?P<single>[^'\n]{1,500}+)'|\\"(?P<escaped>[^"\\\n]{1,500}+)\\"|"""
     r"""(?P<bare>[^\s"'`\\,;&(){}\[\]<>]{1,4000}+)(?![(\[{<]))"""
 )
+# In a shell or an .env file the value runs to the next space, whatever it looks like.
+_SHELL_PASSWORD = re.compile(r"""PASSWORD=(?![$=\[{<(]|os\.|env\b)([^\s"'`\\]{1,500}+)""")
 _PLACEHOLDER = re.compile(r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|%\(?\w*\)?s|%\w+%|\$\d|[\W_]*|x+|X+")
 _CODE = re.compile(r"[A-Za-z_$]\w*(?:\.[A-Za-z_]\w*)+[:!]?|[A-Za-z]*(?:_[A-Za-z]*)+:?|[a-z]*(?i:password|secret)[:.]?")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*[.:?]?")
@@ -93,6 +95,8 @@ def secret_spans(text: str) -> Iterator[Span]:
             yield from (match.span() for match in pattern.finditer(text))
     if "@" in text:
         yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.fullmatch(match[1]))
+    if "PASSWORD=" in text:
+        yield from (match.span(1) for match in _SHELL_PASSWORD.finditer(text) if not _PLACEHOLDER.fullmatch(match[1]))
     if "PRIVATE KEY" in text:
         keys = _PRIVATE_KEY.finditer(text)
         yield from (match.span() for match in keys if _KEY_MATERIAL.search(match[1] or match[2] or ""))
