@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moot.errors import InputError
 from moot.files.text import read_text
@@ -128,7 +128,7 @@ def _rules(folder: Path, name: str) -> list[_Rules]:
         lines = read_text(path).split("\n")
     except InputError as error:
         raise InputError(f"{error.message} Without it, Moot cannot tell which files to leave out.") from None
-    patterns = []
+    patterns: list[Any] = []
     for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

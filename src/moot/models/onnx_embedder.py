@@ -36,7 +36,7 @@ class OnnxEmbedder:
     def __init__(self) -> None:
         if not is_installed():
             raise InputError(
-                f"The local embedding model is not installed: {INSTALL_HINT}. Or name a provider with --embedding-model.",
+                f"The local embedding model is not installed: {INSTALL_HINT}. Or use --embedding-model SPEC.",
                 code="missing_dependency",
             )
 

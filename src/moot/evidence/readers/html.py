@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 from moot.evidence.readers.blocks import Block, Gap, UnreadableError, under_headings
 from moot.evidence.readers.tables import MOST_CELLS, MOST_COLUMNS, labelled_rows

@@ -90,7 +90,9 @@ def _lines(letters: Any) -> Iterator[_Line]:
         size = round(pdfium.FPDFText_GetFontSize(page, first) * math.hypot(matrix.c, matrix.d), 1)
         cells = [[words[0][0]]]
         for before, word in pairwise(words):
-            gap = letters.get_charbox(word.start(), loose=True)[0] - letters.get_charbox(before.end() - 1, loose=True)[2]
+            gap = (
+                letters.get_charbox(word.start(), loose=True)[0] - letters.get_charbox(before.end() - 1, loose=True)[2]
+            )
             if gap > size:
                 cells.append([])
             cells[-1].append(word[0])

@@ -16,7 +16,9 @@ def row_text(headers: Sequence[str], cells: Sequence[str]) -> str:
     return "; ".join(f"{header}: {cell}" if header else cell for header, cell in pairs if cell)
 
 
-def labelled_rows(rows: Iterable[tuple[int, list[str]]], *, header_rows: int | None = None) -> Iterator[tuple[int, str, bool]]:
+def labelled_rows(
+    rows: Iterable[tuple[int, list[str]]], *, header_rows: int | None = None
+) -> Iterator[tuple[int, str, bool]]:
     """Each row's number, its text, and whether it is a title above the table.
 
     Where the format does not tell `header_rows`, the header is the first row that fills the table's width,
