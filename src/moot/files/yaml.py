@@ -1,8 +1,9 @@
 """YAML as plain, bounded data, with errors that name the line."""
 
 import difflib
+import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -17,7 +18,7 @@ KeyPath = Sequence[str | int]
 
 MOST_CHARACTERS = 2_000_000
 MOST_DEPTH = 50
-MOST_VALUES = 200_000
+MOST_VALUES = 100_000
 MOST_EXPANDED_CHARACTERS = 20_000_000
 MOST_PROBLEMS = 8
 
@@ -95,6 +96,7 @@ def _compose(text: str, name: str) -> tuple[Any, Any]:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MOST_DEPTH
     yaml.composer.warn_double_anchors = False
+    yaml.composer.compose_node = _counted(yaml.composer.compose_node, name)
     try:
         documents = [node for node in yaml.compose_all(text) if node.value != ""]
     except MaxDepthExceededError:
@@ -109,6 +111,18 @@ def _compose(text: str, name: str) -> tuple[Any, Any]:
     if len(documents) > 1:
         raise InputError(f"{name}, line {_line(documents[1])}: a second YAML document starts here; keep to one.")
     return (documents[0] if documents else None), yaml.constructor
+
+
+def _counted(compose_node: Callable[[Any, Any], Any], name: str) -> Callable[[Any, Any], Any]:
+    """Parsing is slow, so a file with too many values is refused at the limit and not at its end."""
+    values = itertools.count(1)
+
+    def compose(parent: Any, index: Any) -> Any:
+        if next(values) > MOST_VALUES:
+            raise InputError(f"{name} holds more than the limit of {MOST_VALUES:,} keys and values.")
+        return compose_node(parent, index)
+
+    return compose
 
 
 def _syntax_message(error: Any, name: str) -> str:

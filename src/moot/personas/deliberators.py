@@ -9,7 +9,7 @@ from moot.record.base import Data
 _CODE_WORDS = {"code", "software", "programming", "testing", "refactoring", "security", "api", "debugging"}
 _FORMAT = re.compile(r"FORMAT YOUR RESPONSE|^[#* ]{0,8}(?i:format your response)", re.MULTILINE)
 # The layout asked for has headings of its own, so only a return to the rules ends it.
-_RULES = re.compile(r"^[^\n]{0,40}(FORBIDDEN|MUST)", re.MULTILINE)
+_RULES = re.compile(r"^[^\n:]{0,40}(FORBIDDEN|MUST NOT)", re.MULTILINE)
 
 
 class DeliberatorsPersona(Data):
@@ -46,7 +46,8 @@ def _without_layout(prompt: str) -> str:
     """Replies follow a JSON schema, which instructions for laying out prose would fight."""
     kept, position = [], 0
     while layout := _FORMAT.search(prompt, position):
-        kept.append(prompt[position : layout.start()].rstrip("#* \n"))
+        before = prompt[position : layout.start()]
+        kept.append(before[: max(before.rfind(end) for end in ".!?\n") + 1].rstrip())
         rules = _RULES.search(prompt, layout.end())
         position = rules.start() if rules else len(prompt)
     return "\n".join([*kept, prompt[position:]]).strip()

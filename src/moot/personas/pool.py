@@ -101,6 +101,8 @@ def _override(entries: list[Entry], personas: dict[Path, Persona]) -> list[Entry
         names = [*persona.aliases, *(name for entry in old for name in (entry.persona.name, *entry.persona.aliases))]
         if stem and (old or stem not in by_key):
             names.append("-".join(words(path.stem))[:MOST_NAME_CHARACTERS])
-        aliases = {name_key(name): name for name in reversed(names) if name_key(name) != name_key(persona.name)}
-        newcomers.append(Entry(persona.model_copy(update={"aliases": sorted(aliases.values())}), path, True))
+        spellings: dict[str, str] = {}
+        for name in (persona.name, *names):
+            spellings.setdefault(name_key(name), name)
+        newcomers.append(Entry(persona.model_copy(update={"aliases": list(spellings.values())[1:]}), path, True))
     return newcomers + [entry for entry in entries if entry.path not in replaced]
