@@ -38,6 +38,8 @@ def multiplying_aliases(first):
 REFUSED = {
     "duplicate": ("a: 1\nb: 2\na: 3", "line 3: duplicate key 'a'; it is also on line 1"),
     "tab": ("a:\n\tb: 1", "line 2: .*spaces, not tabs"),
+    "no-break space": ("a:\xa01\nb: 2", "Line 1 has a no-break space"),
+    "fence": ("```yaml\na: 1\n```", "Remove any ``` lines"),
     "open quote": ("a: 1\nb: 'x\nc: 2", "from line 2"),
     "control": ("a: 1\nb: \x01", r"line 2: .*U\+0001"),
     "two documents": ("a: 1\n---\nb: 2", "line 3: a second YAML document"),

@@ -108,7 +108,7 @@ def test_another_programs_files_are_passed_over(tmp_path):
         (persona_text("G", role="editr"), "line 2: .*Did you mean 'editor'"),
         (persona_text("G", gendre="male"), "line 8: .*Did you mean 'gender'"),
         (persona_text("G", domains="[open"), "not valid YAML"),
-        (persona_text('"\\e[2J"'), "line 1: name: .*one line"),
+        (persona_text('"\\e[2J"'), "line 1: name: .*no control character"),
         (DELIBERATORS_PERSONA.replace("opus", "opsu"), "line 2: model: .*Did you mean 'opus'"),
     ],
 )
@@ -116,6 +116,11 @@ def test_a_broken_persona_is_reported_not_passed_over(tmp_path, text, cause):
     write(tmp_path / "g.yaml", text)
     with pytest.raises(InputError, match=cause):
         load_pool([tmp_path])
+
+
+def test_a_name_pasted_from_a_web_page_is_read(tmp_path):
+    path = write(tmp_path / "p.yaml", persona_text("Night\xa0Porter 👩\u200d🔧"))
+    assert read_persona(path).name == "Night Porter 👩\u200d🔧"
 
 
 def test_two_files_of_one_name_in_one_folder_are_refused(tmp_path):

@@ -29,6 +29,7 @@ _TYPED_TAGS = {_STANDARD_TAG + tag for tag in ("null", "bool", "int", "float")}
 _HINTS = {
     "'\\t'": "Indent with spaces, not tabs.",
     "mapping values are not allowed": "Check the indentation, and quote text that holds ': '.",
+    "'`'": "Remove any ``` lines, and quote text that starts with a backtick.",
     "unknown escape": "Put text with backslashes in single quotes.",
     "expected escape sequence": "Put text with backslashes in single quotes.",
 }
@@ -102,7 +103,7 @@ def _compose(text: str, name: str) -> tuple[Any, Any]:
     except MaxDepthExceededError:
         raise InputError(f"{name} is nested more than {MOST_DEPTH} levels deep.") from None
     except MarkedYAMLError as error:
-        raise InputError(_syntax_message(error, name)) from None
+        raise InputError(_syntax_message(error, text, name)) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{name}, line {line}: YAML does not allow the character U+{error.character:04X}.") from None
@@ -125,12 +126,15 @@ def _counted(compose_node: Callable[[Any, Any], Any], name: str) -> Callable[[An
     return compose
 
 
-def _syntax_message(error: Any, name: str) -> str:
+def _syntax_message(error: Any, text: str, name: str) -> str:
     line = (error.problem_mark or error.context_mark).line + 1
     problem = error.problem or error.context
     if error.context_mark and error.context_mark.line + 1 != line:
         problem += f" ({error.context}, from line {error.context_mark.line + 1})"
     hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
+    if pasted := re.search("(?:^ *|:)\xa0", text, re.MULTILINE):
+        pasted_line = text.count("\n", 0, pasted.end()) + 1
+        hint = f" Line {pasted_line} has a no-break space where YAML needs a plain one."
     return f"{name}, line {line}: not valid YAML: {problem}.{hint}"
 
 

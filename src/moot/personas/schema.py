@@ -32,8 +32,10 @@ def name_key(name: str) -> str:
 
 
 def _has_a_word(text: str) -> str:
-    if not words(text) or not text.isprintable():
-        raise ValueError(f"{text!r} should be one line that holds a letter or a digit")
+    text = " ".join(text.split())
+    # Joiners are invisible, but Persian names and emoji need them.
+    if not words(text) or not re.sub("[\u200c\u200d]", "", text).isprintable():
+        raise ValueError(f"{text!r} should hold a letter or a digit, and no control character")
     return text
 
 
