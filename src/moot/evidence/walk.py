@@ -40,8 +40,13 @@ class _Rules(NamedTuple):
 
 def walk(location: str, *, leave_out: Path) -> Iterator[Found | SkippedFile]:
     """A folder's files by name, then its folders by name. A path that is named is read even if git ignores it."""
-    root = Path(os.path.realpath(os.path.expanduser(location)))  # noqa: PTH111 (Path's form raises on `~name`)
-    if not location or not os.path.exists(root):  # noqa: PTH110 (Path's form raises on a name that is too long)
+    try:
+        root = Path(os.path.expanduser(location)).resolve(strict=True) if location else None  # noqa: PTH111 (`~x.md`)
+    except PermissionError:
+        raise InputError(f"You have no permission to open {location!r}.") from None
+    except (OSError, ValueError, RuntimeError):
+        root = None
+    if root is None:
         raise InputError(f"There is no file or folder {location!r} to read evidence from.")
     source = _spelled(PurePath(location).as_posix())
     if root.is_dir():

@@ -22,7 +22,7 @@ _LEGACY += ["cp932", "euc_jp", "gb18030", "big5", "cp949"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Western text has neither long runs of accented letters nor symbols inside its words.
-_NOT_WESTERN = re.compile(r"[\xc0-\xff]{3}|[^\x00-\x7f]{4}|[a-z][\ufffd¡-¬¯-³¸-¿ŽŠŒŸ][a-z]")
+_NOT_WESTERN = re.compile(r"[\xc0-\xff]{3}|[^\x00-\x7f]{4}|[a-z][\ufffd¡-¬¯±³¸-¿ŽŠŒŸ][a-z]")
 
 
 def decode(data: bytes, name: str) -> str:
@@ -103,7 +103,7 @@ def _legacy(data: bytes) -> str:
         return _UNDECODED.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace"), text)
     western = data.decode("cp1252", "replace")
     # Detection guesses badly from a few accents, so it is asked only when Windows-1252 reads as nonsense.
-    if len(_NOT_WESTERN.findall(western)) * 12 < strays:
+    if len(_NOT_WESTERN.findall(western)) < max(2, strays / 12):
         return western
     from charset_normalizer import from_bytes
 

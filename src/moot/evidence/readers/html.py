@@ -23,13 +23,15 @@ _BLOCKS |= {"address", "form", "fieldset", "body", *_HEADINGS}
 _LEADS = {"br": "\n", "sup": "^", "dd": " "}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]{1,30})", re.IGNORECASE)
+# Browsers show what follows these tags; the parser would drop it.
+_EARLY_END = re.compile(r"</(?:body|html)>", re.IGNORECASE)
 _WHITE = re.compile(r"\s+")
 
 
 def read_html(data: bytes) -> Iterator[Block | Gap]:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        root = etree.fromstring(_text(data).encode(), parser)
+        root = etree.fromstring(_EARLY_END.sub("", _text(data)).encode(), parser)
     except etree.LxmlError:
         raise UnreadableError("corrupt: not HTML") from None
     if fatal := parser.error_log.filter_from_fatals():

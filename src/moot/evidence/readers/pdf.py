@@ -4,7 +4,7 @@ import math
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
@@ -24,6 +24,7 @@ _one_at_a_time = threading.Lock()  # PDFium is not thread-safe, even across docu
 _BROKEN_WORD = re.compile("[\x02\ufffe]")
 _WORD = re.compile(r"\S+")
 _ITEM = re.compile(r"[•◦▪*–-] |\d{1,3}[.)] ")
+_FOLIO = re.compile(r"(?:page |- )?#(?: -| (?:of|/) \d+)?", re.IGNORECASE)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 
@@ -55,7 +56,11 @@ def read_pdf(data: bytes) -> Iterator[Block | Gap]:
     body = sizes.most_common(1)[0][0]
     larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
     levels = {size: level for level, size in enumerate(larger, 1)}
-    blocks = [block for number, lines in enumerate(pages, 1) for block in _blocks(lines, number, levels)]
+    blocks = [
+        block
+        for number, lines in enumerate(_without_running_lines(pages), 1)
+        for block in _blocks(lines, number, levels)
+    ]
     yield from under_headings(_mended(blocks))
 
 
@@ -129,15 +134,19 @@ def _blocks(lines: list[_Line], page: int, levels: dict[float, int]) -> Iterator
 
 def _table_end(lines: list[_Line], start: int) -> int:
     """Where a run of lines with the same number of cells ends, or 0 if no table starts here."""
-    width, end = len(lines[start].cells), start + 1
-    if width < 2 or not all(any(map(str.isalpha, cell)) or cell[:2] in ("19", "20") for cell in lines[start].cells):
+    header, end = lines[start], start + 1
+    if len(header.cells) < 2:
         return 0
-    # Justified prose has wide gaps too, but between single words, and begins mid-sentence.
-    if lines[start].cells[0][:1].islower() and width > 5:
-        return 0
-    while end < len(lines) and len(lines[end].cells) == width:
+    while end < len(lines) and len(lines[end].cells) == len(header.cells):
+        # Justified prose has wide gaps too, but between all of its words, and its lines end together.
+        if end == start + 1 and abs(lines[end].right - header.right) < 1 and _words_only(header, lines[end]):
+            return 0
         end += 1
     return end if end > start + 1 else 0
+
+
+def _words_only(*lines: _Line) -> bool:
+    return all(" " not in cell and any(map(str.isalpha, cell)) for line in lines for cell in line.cells)
 
 
 def _follows(above: _Line, below: _Line, leading: float) -> bool:
@@ -149,20 +158,28 @@ def _follows(above: _Line, below: _Line, leading: float) -> bool:
 
 def _wraps(above: _Line, below: _Line, margin: float) -> bool:
     """Whether a line ended only for lack of room."""
-    if _ITEM.match(below.text):
+    if _ITEM.match(below.text) or (len(above.cells) > 1 and not _words_only(above)):
         return False
     room_for_next_word = margin - above.right > (len(below.text.partition(" ")[0]) + 2) * above.size * 0.6
     return not room_for_next_word or below.text[:1].islower() or len(above.text) > 40
 
 
-def _mended(blocks: list[Block]) -> Iterator[Block]:
-    """Drop bare page numbers, and keep a sentence whole that runs over the end of a page."""
+def _without_running_lines(pages: list[list[_Line]]) -> Iterator[list[_Line]]:
+    """Page numbers, and headers and footers after their first showing, would break into the sentences around them."""
+    seen: set[str] = set()
+    for number, lines in enumerate(pages, 1):
+        edges = [line for line in (*lines[:1], *lines[-1:]) if len(line.cells) == 1]
+        marks = [" ".join("#" if word == str(number) else word for word in line.text.split()) for line in edges]
+        running = [line for line, mark in zip(edges, marks, strict=True) if mark in seen or _FOLIO.fullmatch(mark)]
+        seen = set(marks)
+        yield [line for line in lines if line not in running]
+
+
+def _mended(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Keep a sentence whole that runs over the end of a page."""
     held = None
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        if block.text == str(block.first) and (following is None or following.first != block.first) and held:
-            continue
-        runs_on = held and not held.level and held.first == block.first - 1 == held.last and held.text[-1:] not in ".!?"
-        if held and runs_on and not block.level and (block.text[:1].islower() or len(held.text) > LONGEST_HEADING):
+    for block in blocks:
+        if held and _runs_on(held, block):
             held.text, held.last = f"{held.text} {block.text}", block.last
             continue
         if held:
@@ -170,3 +187,9 @@ def _mended(blocks: list[Block]) -> Iterator[Block]:
         held = block
     if held:
         yield held
+
+
+def _runs_on(above: Block, below: Block) -> bool:
+    if above.first != below.first - 1 or above.level or below.level or above.text.endswith((".", "!", "?")):
+        return False
+    return below.text[:1].islower() or len(above.text) > LONGEST_HEADING

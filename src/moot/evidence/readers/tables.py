@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 MOST_COLUMNS = 2_000
 MOST_CELLS = 2_000_000
 OPENING_ROWS = 50
-_NUMBER = re.compile(r"[-+($€£]{0,2}\d[\d.,' ]*[%)]?")
+_FIGURE = re.compile(r"[-+(]?([$€£]?)\d[\d.,' ]*+(%?)\)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -31,7 +31,7 @@ def labelled_rows(
         yield number, row_text([], list(dict.fromkeys(cells))), True
     table = opening[start:]
     if header_rows is None:
-        header_rows = int(bool(table) and _names_columns(table[0][1]))
+        header_rows = int(len(table) > 1 and _names_columns(table[0][1], table[1][1]))
     depth = min(header_rows, max(len(table) - 1, 0))
     columns = zip_longest(*(cells for _, cells in table[:depth]), fillvalue="")
     headers = [" ".join(" ".join(dict.fromkeys(column)).split()) for column in columns]
@@ -42,18 +42,24 @@ def labelled_rows(
 def _first_full_row(rows: list[list[str]]) -> int:
     if not rows:
         return 0
-    widths = [sum(1 for cell in cells if cell.strip()) for cells in rows]
-    usual = sorted(widths)[len(widths) // 2]
-    for position, cells in enumerate(rows):
-        # A title that is merged across the table repeats one text; a header may leave its corner empty.
-        names = {cell.strip() for cell in cells} - {""}
-        corner = len(cells) > 1 and not cells[0].strip()
-        if len(names) + corner >= min(usual, max(2, usual // 2 + 1)):
-            return position
-    return 0
+    usual = sorted(sum(1 for cell in cells if cell.strip()) for cells in rows)[len(rows) // 2]
+    # A title that is merged across the table repeats one text; a header may leave its corner empty.
+    widths = [len({cell.strip() for cell in cells} - {""}) + (not cells[0].strip()) for cells in rows]
+    full = next((position for position, width in enumerate(widths[:-1]) if width >= usual), None)
+    if full is not None and not any(map(_shape, rows[full])) and any(map(_shape, rows[full + 1])):
+        return full
+    # The header may lack a name or two, so long as no fuller one stands between it and the figures.
+    return next((position for position, width in enumerate(widths) if width >= min(usual, max(2, usual // 2 + 1))), 0)
 
 
-def _names_columns(cells: list[str]) -> bool:
-    names = [cell.strip() for cell in cells if cell.strip()]
-    figures = [name for name in names if _NUMBER.fullmatch(name) and not _YEAR.fullmatch(name)]
-    return not figures
+def _names_columns(first: list[str], second: list[str]) -> bool:
+    return not any(
+        _shape(above) and _shape(above) == _shape(below) for above, below in zip(first, second, strict=False)
+    )
+
+
+def _shape(cell: str) -> str:
+    """For a figure other than a year, its form without its value, such as `$9` or `9%`."""
+    text = cell.strip()
+    figure = None if _YEAR.fullmatch(text) else _FIGURE.fullmatch(text)
+    return f"{figure[1]}9{figure[2]}" if figure else ""

@@ -1,0 +1,289 @@
+import io
+import json
+import zipfile
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from fpdf import FPDF
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.evidence.readers import word
+from moot.evidence.readers.blocks import UnreadableError
+from moot.evidence.readers.formats import excerpts, read_bytes
+from moot.journal.redaction import Redactor
+
+TITLE, SECTION = "Queue trial", "Results"
+FACT = (
+    "The Redis trial lost 312 jobs during the failover on 3 March, because the replica had not yet received them, "
+    "and the café's long-running export did not recover until an engineer restarted it by hand."
+)
+TABLE = [["Queue", "Lost jobs", "Cost"], ["Redis", "312", "$1,800"], ["Postgres", "0", "$950"]]
+ROWS = ["Queue: Redis; Lost jobs: 312; Cost: $1,800", "Queue: Postgres; Lost jobs: 0; Cost: $950"]
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def read(data, name):
+    return read_bytes(data.encode() if isinstance(data, str) else data, name, name)
+
+
+def gaps_in(data, name):
+    gaps = []
+    return [excerpt.text for excerpt in excerpts(data, name, name, mask=str, gaps=gaps)], gaps
+
+
+def as_markdown():
+    rows = ["| " + " | ".join(row) + " |" for row in TABLE]
+    return "\n".join([f"# {TITLE}", f"## {SECTION}", "", FACT, "", rows[0], "|:--|--:|---|", *rows[1:]]).encode()
+
+
+def as_html():
+    rows = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in TABLE)
+    fact = FACT.replace("312", "<b>312</b>").replace(", ", ",\n   ")
+    return f"<nav>Home</nav><h1>{TITLE}</h1><h2>{SECTION}</h2><p>{fact}<script>x()</script></p><table>{rows}</table>"
+
+
+def saved(document):
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def as_docx():
+    document = docx.Document()
+    document.add_heading(TITLE, 1)
+    document.add_heading(SECTION, 2)
+    document.add_paragraph(FACT)
+    table = document.add_table(0, 3)
+    for row in TABLE:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    return saved(document)
+
+
+def new_pdf():
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=11)
+    return pdf
+
+
+def as_pdf():
+    pdf = new_pdf()
+    for size, text in ((20, TITLE), (15, SECTION), (11, FACT)):
+        pdf.set_font_size(size)
+        pdf.multi_cell(0, text=text)
+        pdf.ln(5)
+    with pdf.table(TABLE):
+        pass
+    return bytes(pdf.output())
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "place"),
+    [
+        ("a.md", as_markdown, "lines 4-9"),
+        ("a.TXT", lambda: as_markdown().decode().replace("\n", "\r\n").encode("utf-16"), "lines 4-9"),
+        ("a.html", lambda: as_html().encode("cp1252"), 'lines 1-3, under "Results"'),
+        ("a.docx", as_docx, 'paragraphs 3-5, under "Results"'),
+        ("a.pdf", as_pdf, "page 1"),
+    ],
+)
+def test_the_same_facts_read_the_same_in_every_format(name, make, place):
+    [passage] = read(make(), name)
+    assert [line for line in passage.text.split("\n") if line] == [FACT, *ROWS]
+    assert (passage.heading, passage.place) == (f"{TITLE} > {SECTION}", place)
+
+
+def test_markdown_structure():
+    text = "---\nstatus: accepted\n---\nTitle\n=====\n```sh\n# not a heading\n\nls\n```\n## C# is out\n## Next ##\nBody"
+    assert [(p.heading, p.text, p.place) for p in read(text, "a.md")] == [
+        ("", "status: accepted", "line 2"),
+        ("Title", "```sh\n# not a heading\n\nls\n```", "lines 6-10"),
+        ("Title > C# is out", "C# is out", "line 11"),
+        ("Title > Next", "Body", "line 13"),
+    ]
+
+
+def test_restructured_text_headings_nest_in_order_of_appearance():
+    text = "=====\nTop\n=====\n\nOne\n~~~~~\n\nFirst.\n\nTwo\n~~~~~\n\nSecond.\n"
+    assert [(p.heading, p.text) for p in read(text, "a.rst")] == [("Top > One", "First."), ("Top > Two", "Second.")]
+
+
+def test_code_and_yaml_are_headed_by_their_definitions():
+    code = "import os\n\n@cache\ndef retry(job):\n    a = 1\n\n    return a\nLIMIT = 3\n"
+    assert [(p.heading, p.place) for p in read(code, "a.py")] == [
+        ("", "line 1"),
+        ("def retry", "lines 3-7"),
+        ("", "line 8"),
+    ]
+    settings = "redis:\n  lost: 312  # in March\npostgres:\n  lost: 0\n"
+    assert [(p.heading, p.place) for p in read(settings, "a.yml")] == [
+        ("redis", "lines 1-2"),
+        ("postgres", "lines 3-4"),
+    ]
+
+
+@given(st.lists(st.sampled_from(["word", "end.", "\n", "\n\n", "x" * 700, "a few more words " * 20]), max_size=60))
+def test_passages_lose_nothing_and_stand_at_their_lines(pieces):
+    text = "start " + " ".join(pieces)
+    passages = read(text, "a.txt")
+    assert "".join("".join(p.text.split()) for p in passages) == "".join(text.split())
+    for passage in passages:
+        numbers = [int(number) for number in passage.place.split()[1].split("-")]
+        lines = " ".join(text.split("\n")[numbers[0] - 1 : numbers[-1]])
+        assert len(passage.text) <= 1_000
+        assert "".join(passage.text.split()) in "".join(lines.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "first_row"),
+    [
+        ('Queue,Lost jobs,Cost\nRedis,312,"$1,800"\nPostgres,0,$950', 2),
+        ("Queue;Lost jobs;Cost\r\nRedis;312;$1,800\r\nPostgres;0;$950\r\n;;\r\n", 2),
+        ("sep=|\nQueue|Lost jobs|Cost\nRedis|312|$1,800\nPostgres|0|$950", 2),
+        ('Trial, March\t\t\n\nQueue\t"Lost\njobs"\tCost\n\t\t\nRedis\t312\t$1,800\nPostgres\t0\t$950', 5),
+        ('Exported,today,\nQueue,Lost jobs,Cost\nRedis,312,"$1,800"\nPostgres,0,$950', 3),
+    ],
+)
+def test_a_row_keeps_its_headers(text, first_row):
+    rows = read(text, "a.csv")[-2:]
+    assert [row.text for row in rows] == ROWS
+    assert rows[0].place == f"row {first_row}"
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Redis,312\nPostgres,0", ["Redis; 312", "Postgres; 0"]),
+        (",2023,2024\nRedis,1,2", ["Redis; 2023: 1; 2024: 2"]),
+        ("Queue,50%,99%\nRedis,4,31", ["Queue: Redis; 50%: 4; 99%: 31"]),
+        ("Queue,Cost\nRedis,3,late", ["Queue: Redis; Cost: 3; late"]),
+    ],
+)
+def test_what_counts_as_a_header(text, rows):
+    assert [row.text for row in read(text, "a.csv")] == rows
+
+
+def test_a_stray_quotation_mark_swallows_no_rows():
+    rows, [gap] = gaps_in(b'Queue,Note\nRedis,"lossy\nPostgres,fine\n', "a.csv")
+    assert rows == ["Queue: Redis; Note: lossy", "Queue: Postgres; Note: fine"]
+    assert "line 2" in gap
+
+
+def test_json_values_keep_their_path_spelling_and_lines():
+    [passage] = read('{"queues": [\n{"name": "R\\u00e9dis", "cost": 1.50},\n{"tags": ["a", ""]}\n]}', "a.json")
+    assert passage.text == "queues[0]: name: Rédis; cost: 1.50\nqueues[1].tags: a;"
+    assert passage.place == "lines 2-3"
+
+
+def test_each_line_of_a_corpus_is_a_document():
+    rows = [{"_id": "d1", "title": "T", "text": "Long. " * 500}, {"ID": 0, "claim": "c"}, {"text": "nameless"}]
+    data = "\n".join([*map(json.dumps, rows), "{broken"]).encode()
+    assert [(p.source, p.place, p.heading, p.text[:8]) for p in read(data, "c.jsonl")] == [
+        ("d1", "line 1 of c.jsonl", "T", "Long. Lo"),
+        ("0", "line 2 of c.jsonl", "", "claim: c"),
+        ("c.jsonl", "line 3", "", "nameless"),
+    ]
+    assert gaps_in(data, "c.jsonl")[1] == ["line 4 left out: not a JSON object"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>It lost <del>0</del>10<sup>3</sup> jobs<span hidden>not</span>.<!-- c --></p>", "It lost 10^3 jobs."),
+        ("<table><tr><th>Queue<td>Redis<tr><th>Lost<td>312</table>", "Queue: Redis\n\nLost: 312"),
+        (
+            "<table><tr><th rowspan=2>Q<th colspan=2>Lost<tr><th>May<th>June<tr><td>Redis<td>1<td>2</table>",
+            "Q: Redis; Lost May: 1; Lost June: 2",
+        ),
+        ("<pre>a\n  b</pre>", "a\n  b"),
+        ('<meta charset="koi8-r"><p>да</p>'.encode("koi8-r"), "да"),
+        ('<?xml version="1.0" encoding="utf-8"?><html><body>é</body></html>', "é"),
+        ("<div>" * 500 + "deep", "deep"),
+        ("<html><body><p>one</p></body></html><p>two</p>", "one\n\ntwo"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_html_reads_as_it_shows(markup, text):
+    assert [passage.text for passage in read(markup, "a.html")] == [text]
+
+
+def test_tracked_changes_are_read_as_accepted():
+    document = docx.Document()
+    paragraph = document.add_paragraph("It lost ")._p
+    paragraph.append(parse_xml(f"<w:del {WORD}><w:r><w:delText>no</w:delText></w:r></w:del>"))
+    paragraph.append(parse_xml(f"<w:ins {WORD}><w:r><w:t>312</w:t></w:r></w:ins>"))
+    assert read(saved(document), "a.docx")[0].text == "It lost 312"
+
+
+def test_a_docx_that_unpacks_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(word, "MOST_XML_BYTES", 1_000)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", " " * 2_000)
+    with pytest.raises(UnreadableError, match="too large"):
+        read(buffer.getvalue(), "a.docx")
+
+
+def test_a_pdf_sentence_runs_over_the_page_and_a_scanned_page_is_named():
+    pdf = new_pdf()
+    pdf.cell(text="The trial did not")
+    pdf.text(100, 280, "1")
+    pdf.add_page()
+    pdf.cell(text="lose any jobs.")
+    pdf.add_page()
+    pdf.rect(10, 10, 50, 50)
+    data = bytes(pdf.output())
+    assert gaps_in(data, "a.pdf") == (["The trial did not lose any jobs."], ["no text on page 3 (scanned?)"])
+    assert read(data, "a.pdf")[0].place == "pages 1-2"
+
+
+def test_justified_pdf_prose_is_no_table():
+    pdf = new_pdf()
+    text = "Internationalisation notwithstanding, " * 12 + "it works."
+    pdf.multi_cell(90, text=text, align="J")
+    assert read(bytes(pdf.output()), "a.pdf")[0].text == text
+
+
+def locked_pdf():
+    pdf = new_pdf()
+    pdf.set_encryption(owner_password="o", user_password="u")
+    return bytes(pdf.output())
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "reason"),
+    [
+        ("a.pdf", lambda: bytes(new_pdf().output()), "scanned"),
+        ("a.pdf", locked_pdf, "encrypted"),
+        ("a.pdf", lambda: as_pdf()[:300], "corrupt"),
+        ("a.docx", lambda: as_docx()[:3000], "corrupt"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted"),
+        ("a.txt", lambda: bytes(range(256)), "binary"),
+        ("a.xlsx", lambda: b"PK", "save it as"),
+        ("a.json", lambda: b"[" * 100_000, "nested"),
+        ("a.md", lambda: b" \n", "empty"),
+        ("a.html", lambda: b"", "empty"),
+    ],
+)
+def test_unreadable_files_give_their_reason(name, make, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(make(), name)
+
+
+@pytest.mark.parametrize("suffix", ["md", "rst", "csv", "json", "jsonl", "html", "yaml", "py"])
+@given(pieces=st.lists(st.sampled_from([*'#|-=`"\n\t ,;:{}[]a1\\', "---", "<table>", "<tr>", "<td>", "<h1>", '{"a":'])))
+def test_any_text_gives_passages_or_a_reason(suffix, pieces):
+    try:
+        assert all(passage.text.strip() for passage in read("".join(pieces), f"a.{suffix}"))
+    except UnreadableError as error:
+        assert str(error).startswith(("empty", "corrupt"))
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.py"])
+def test_a_private_key_is_masked_across_paragraphs_and_passages(name):
+    body = "\n".join(["QUJD" * 16] * 50)
+    text = f"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{body}\n-----END RSA PRIVATE KEY-----\n\nAfter."
+    shown = "".join(excerpt.text for excerpt in excerpts(text.encode(), name, name, mask=Redactor().text, gaps=[]))
+    assert "QUJD" not in shown
+    assert shown.endswith("After.")

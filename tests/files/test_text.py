@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.errors import InputError
+from moot.files.jsonl import read_rows
+from moot.files.text import decode, decode_lines, read_text
+
+WESTERN = "The café’s queue lost 312 jobs – at €5 each.\nGröße: 3 µs.\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_give_one_text(encoding, end):
+    data = WESTERN.replace("\n", end).encode(encoding)
+    assert decode(data, "f") == WESTERN
+    assert list(decode_lines(data, "f")) == WESTERN.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Очередь потеряла 312 задач за неделю испытаний", "cp1251"),
+        ("キューは試験中に312件のジョブを失いました。", "cp932"),
+        ("队列在试验期间丢失了312个任务，我们需要更换。", "gbk"),
+        ("Zażółć gęślą jaźń, kolejka zgubiła zadania, było źle", "cp1250"),
+        ("A migração não é uma opção: ¿qué pasó, señor?", "cp1252"),
+        ("It costs 5€/month, or £4 for 2m²h – “cheap”…", "cp1252"),
+        ("队列丢失了任务\n我们需要更换\n", "utf-16-le"),
+    ],
+)
+def test_other_scripts(text, encoding):
+    assert decode(text.encode(encoding), "f") == text
+
+
+def test_a_windows_character_pasted_into_utf8():
+    assert decode("naïve café in Zürich: ".encode() + b"\x805", "f") == "naïve café in Zürich: €5"
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), bytes(100), bytes(range(1, 99))]
+)
+def test_binary_is_refused(data):
+    with pytest.raises(InputError, match="f is binary"):
+        decode(data, "f")
+
+
+@given(st.binary(max_size=60))
+def test_any_bytes_give_storable_text_or_a_message(data):
+    try:
+        text = decode(data, "f")
+    except InputError as error:
+        assert error.message.startswith("f is")
+    else:
+        assert b"\r" not in text.encode()
+
+
+def test_lines_survive_the_edges_of_blocks():
+    lines = [f"{number} é" * 200 for number in range(2_000)]
+    assert list(decode_lines("\r\n".join(lines).encode(), "f")) == lines
+
+
+def test_files_that_cannot_be_read_are_named(tmp_path):
+    (tmp_path / "big").write_text("x" * 11)
+    for name, cause in [("none", "no file"), ("", "is a folder"), ("big", "limit of 10 bytes")]:
+        with pytest.raises(InputError, match=cause):
+            read_text(tmp_path / name, limit=10)
+
+
+def test_rows_keep_their_line_numbers(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_bytes('{"ID": 1}\r\n\r\n\ufeff{" Text": "a\u2028b"}'.encode("utf-16"))
+    assert list(read_rows(str(path))) == [(1, {"id": 1}), (3, {"text": "a\u2028b"})]
+
+
+@pytest.mark.parametrize(
+    "line", ["{", "[1]", '{"id": 1, "ID": 2}', "[" * 100_000, '{"n": ' + "9" * 9_000 + "}"], ids=len
+)
+def test_a_bad_row_is_named(tmp_path, line):
+    path = tmp_path / "rows.jsonl"
+    path.write_text("{}\n" + line)
+    with pytest.raises(InputError, match="line 2"):
+        list(read_rows(str(path)))
