@@ -1,0 +1,129 @@
+"""The names under which evidence speaks of each option."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from moot.models.assembled.questions import form_of
+from moot.models.assembled.words import FUNCTION_WORDS, stem, stems, terms, vocabulary, words
+from moot.record.options import Option
+from moot.record.replies import Situation
+
+SHORTEST_ABBREVIATION = 6
+
+_YES = re.compile(r"(?:yes|true|go ahead|proceed|approve|accept|do it)\b|go$", re.IGNORECASE)
+_NO = re.compile(r"(?:no|false|do not|don['’]t|not|reject|decline|do nothing|status quo|wait)\b", re.IGNORECASE)
+_KEEPING = re.compile(r"(?:keep|stay|remain|stick|retain|continue|leave)\b|.*\b(?:current|existing)\b", re.IGNORECASE)
+_MAYBE = re.compile(r"(?:maybe|unclear|uncertain|unknown|inconclusive)$", re.IGNORECASE)
+_CHOOSING = re.compile(
+    r"^(?:use|choose|pick|adopt|select|go with|keep|(?:stay|remain|stick|move|switch|migrate) (?:on|with|in|at|to)) ",
+    re.IGNORECASE,
+)
+_DOING = vocabulary(
+    """use choose pick adopt select go keep stay remain stick move switch migrate continue introduce start add make
+    take get run try roll out up install launch buy hire sign renew build offer"""
+)
+_GENERIC = vocabulary("new team system plan option service model approach method company vendor supplier tool program")
+_PRESENT = vocabulary("currently current existing today presently old")
+_TRIED = vocabulary("pilot trial proposal proposed prototype experiment")
+
+
+@dataclass(frozen=True)
+class Subject:
+    option: str | None
+    """Null for a rival that is not among the options shown."""
+    name: str
+    keys: frozenset[str]
+    """Stems, or pairs of stems where one alone (the A of Plan A) would not tell."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    subject: Subject
+    start: int
+    end: int
+
+
+def answers(options: Sequence[Option]) -> dict[str, str]:
+    """The ids of the options that only say `yes`, `no` or `maybe`."""
+    patterns = {"maybe": _MAYBE, "yes": _YES, "no": _NO}
+    return {word: o.id for word, pattern in patterns.items() for o in options if pattern.match(o.title.strip())}
+
+
+def subjects_of(situation: Situation) -> list[Subject]:
+    form = form_of(situation.question)
+    said = answers(situation.options)
+    sides = form.subjects if form.kind in ("change", "proposal") else (situation.question, "")
+    names: list[tuple[str | None, str]] = []
+    keeping = set()
+    for option in situation.options:
+        name = _CHOOSING.sub("", option.title)
+        if option.id in (said.get("yes"), said.get("no")) and (form.subjects or len(name.split()) < 3):
+            name = sides[option.id == said.get("no")]
+        if option.id == said.get("no") or _KEEPING.match(option.title):
+            keeping.add(option.id)
+        names.append((option.id, name))
+    if len(names) == 1:  # A branch of a tree is not shown its rivals, but the question may name them.
+        own = _keys(names[0][1])
+        rivals = sorted(form.subjects, key=lambda name: len(_keys(name) & own) if own else not name)[:-1]
+        names += [(None, name) for name in rivals]
+    keys = [_keys(name) for _, name in names]
+    subjects = []
+    for index, (key, name) in enumerate(names):
+        telling = keys[index].difference(*keys[:index], *keys[index + 1 :])
+        telling = telling - _DOING - _GENERIC or telling - _GENERIC or telling
+        if key in keeping or not name:
+            telling |= _PRESENT
+        elif len(names) == 2 and not names[1 - index][1]:
+            telling |= _TRIED
+        subjects.append(Subject(key, name or "the present arrangement", telling))
+    return subjects
+
+
+def named(name: str) -> Subject:
+    return Subject(None, name, _keys(name))
+
+
+def mentions(text: str, subjects: Sequence[Subject]) -> list[Mention]:
+    """In order. Neighbouring words of one name make one mention."""
+    found: list[Mention] = []
+    tokens = words(text)
+    stemmed = ["", *(stem(token[0]) for token in tokens), ""]
+    for index, token in enumerate(tokens):
+        before, word, after = stemmed[index : index + 3]
+        spellings = {word, f"{before} {word}", f"{word} {after}"}
+        if word == "a" and token[0] == "a":
+            continue
+        for subject in subjects:
+            if spellings & subject.keys or _abbreviates(token[0], subject):
+                if found and found[-1].subject == subject and token.start() - found[-1].end < 2:
+                    found[-1] = Mention(subject, found[-1].start, token.end())
+                else:
+                    found.append(Mention(subject, *token.span()))
+                break
+    return found
+
+
+def _abbreviates(word: str, subject: Subject) -> bool:
+    """Postgres for PostgreSQL, or the other way round."""
+    short = stem(word)
+    return word[0].isupper() and any(
+        min(len(key), len(short)) >= SHORTEST_ABBREVIATION and (key.startswith(short) or short.startswith(key))
+        for key in subject.keys
+        if " " not in key
+    )
+
+
+def _keys(name: str) -> frozenset[str]:
+    found = stems(name)
+    keys = {word for word in terms(name) if len(word) > 1}
+    for index, token in enumerate(words(name)):
+        word = found[index]
+        if len(found) == 1 or ("." in word and word[0].isdigit()):
+            keys.add(word)
+        elif word[0].isdigit() or (len(word) == 1 and token[0].isupper() and (index or word not in FUNCTION_WORDS)):
+            follows = index and (found[index - 1] not in FUNCTION_WORDS or index + 1 == len(found))
+            keys.add(" ".join(found[index - 1 : index + 1] if follows else found[index : index + 2]))
+            if word.isalpha() and word != "a":
+                keys.add(word)
+    return frozenset(keys)

@@ -1,0 +1,1 @@
+"""The player that uses no language model."""
