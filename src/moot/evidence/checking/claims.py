@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from moot.evidence.checking.citations import cite, in_context, located, under_heading
 from moot.evidence.checking.figures import Figure, figures, unheld_figures
 from moot.evidence.checking.judges import Case, Judge, Judgement
+from moot.evidence.checking.quotes import same_words
 from moot.evidence.checking.statements import conflict, nearest, on_same_subject
 from moot.evidence.checking.wording import sentence_spans
 from moot.models.ports import ModelError
@@ -152,6 +153,7 @@ def _rivals(claim: Claim, passages: Sequence[Passage]) -> list[tuple[Citation, s
         if passage.id not in cited and not passage.failed_verification
         for start, end in sentence_spans(passage.text)
         if on_same_subject(claim.text, passage.text[start:end], passage.heading)
+        and not same_words(claim.text, passage.text[start:end])
     ]
     return [found[at] for at in nearest(claim.text, [text for _, text in found], MOST_RIVAL_SENTENCES)]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from moot.evidence.checking.units import (
@@ -43,10 +43,11 @@ _SUFFIX = re.compile(
 )
 _PERIOD = re.compile(r"(?:\s(?!per\b)[A-Za-z]{2,20}){0,2}?(?: ?/ ?|\s(?:per|an?|each|every)\s)([A-Za-z]{1,7})\b")
 _RANGE = re.compile(r" ?[-–] ?| (?:to|and|or) ")
-_END_OF_NAME = re.compile(r"(?:[A-Z][^\W_]{0,20}-|[^\W\d]_|\w[./#]\w{1,30}[/-])\Z")
+_START_OF_NAME = re.compile(r"(?:[A-Z][^\W_]{0,20}-|[^\W\d][_-]|\w[./#]\w{1,30}[/-])\Z")
 _LIST_NUMBER = re.compile(r"(?m)^[ \t]{0,8}(\d{1,2})[.)] ")
 _DECADE = re.compile(r"(?<=the )\d{1,3}0s|(?:19|20)[1-9]0s")
 _HEADER_WORD = re.compile(r"[^\W\d_]{2,}|[%$€£¥₹]|(?<=[(_])[a-z]\b")
+_PLURAL = re.compile(r" [a-z]{3,20}s\b")
 _ORDINALS = ("st", "nd", "rd", "th")
 
 
@@ -60,12 +61,22 @@ class Figure:
     period: Fraction | None = None
     """For a rate, the seconds that it is counted over."""
 
+    @cached_property
+    def keys(self) -> frozenset[int]:
+        """Two figures can match only if they share one of these, which spares most comparisons."""
+        if isinstance(self.number, str):
+            return frozenset([hash(self.number)])
+        amount = self.number * self.unit.size
+        return frozenset(map(hash, (self.number, amount, amount / (self.period or 1))))
+
     def holds(self, claimed: "Figure") -> bool:
         """Whether a source that gives this figure gives the claimed one."""
+        if self.keys.isdisjoint(claimed.keys):
+            return False
         if isinstance(self.number, str) or isinstance(claimed.number, str):
             return self.number == claimed.number
         if _BARE in (self.unit, claimed.unit):
-            return self.number == claimed.number
+            return self.number == claimed.number and self.unit.dimension != "percent"
         if self.unit.dimension != claimed.unit.dimension:
             return False
         given, wanted = self.number * self.unit.size, claimed.number * claimed.unit.size
@@ -97,7 +108,20 @@ def in_figures_of(source: str, text: str) -> str:
 
 
 def _holder(figure: Figure, source: str) -> Figure | None:
-    return next((given for given in _given(source) if given.holds(figure)), None)
+    index = _index(source)
+    if index.keys().isdisjoint(figure.keys):
+        return None
+    holders = (given for key in figure.keys for given in index.get(key, {}).values() if given.holds(figure))
+    return min(holders, key=lambda given: (not given.text, given.span), default=None)
+
+
+@lru_cache(maxsize=1024)
+def _index(source: str) -> dict[int, dict[object, Figure]]:
+    index: dict[int, dict[object, Figure]] = {}
+    for given in _given(source):
+        for key in given.keys:
+            index.setdefault(key, {}).setdefault((given.number, given.unit, given.period), given)
+    return index
 
 
 @lru_cache(maxsize=1024)
@@ -109,12 +133,17 @@ def _stated(text: str) -> tuple[Figure, ...]:
         for figure in found
         if figure.span[0] not in list_numbers
         and figure.text.lower() != "one"
-        and not _END_OF_NAME.search(text, max(0, figure.span[0] - 40), figure.span[0])
+        and not _ends_a_name(figure, text)
         and not _DECADE.match(text, figure.span[0])
     )
 
 
-@lru_cache(maxsize=1024)
+def _ends_a_name(figure: Figure, text: str) -> bool:
+    """As in GPT-4 and utf-8, but not in sub-10ms."""
+    start = figure.span[0]
+    return figure.unit in (_BARE, _COUNT) and _START_OF_NAME.search(text, max(0, start - 40), start) is not None
+
+
 def _given(source: str) -> tuple[Figure, ...]:
     """Every figure that a source can be read as giving. Those that it only implies have no text."""
     found = _read(source)
@@ -122,7 +151,7 @@ def _given(source: str) -> tuple[Figure, ...]:
     words = _HEADER_WORD.findall(
         " ".join(source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     )
-    headers = {unit for word in set(words) if (unit := unit_named(word))}
+    headers = {unit for before, word in pairwise(["", *words]) if before != "per" and (unit := unit_named(word))}
     given = []
     for figure in found:
         if figure.unit == _BARE and headers:
@@ -138,6 +167,7 @@ def _given(source: str) -> tuple[Figure, ...]:
     counts |= {MONTHS[word] for word in MONTHS.keys() & words}
     given += [Figure("", (0, 0), Fraction(count), _COUNT) for count in counts]
     implied = [f"{IMPLIED_MULTIPLES[word]}x" for word in lowered & IMPLIED_MULTIPLES.keys()]
+    implied += re.findall(r"\bv(\d{1,9}(?:\.\d{1,9}){0,5})", source)
     implied += ["50%"] if lowered & {"half", "halved"} else []
     implied += [f"1 {period}" for period in re.findall(r"\ban? (second|minute|hour|day|week|month|year)\b", source)]
     return (*given, *(replace(figure, text="") for figure in _read("; ".join(implied))))
@@ -148,8 +178,16 @@ def _read(text: str) -> tuple[Figure, ...]:
     found = list(_scan(text))
     for index, (low, high) in enumerate(pairwise(found)):
         if low.unit == _BARE and _RANGE.fullmatch(text, low.span[1], high.span[0]) and _may_open_range(low, high):
-            found[index] = replace(low, unit=high.unit, period=high.period)
+            found[index] = replace(low, number=_scaled_like(low, high), unit=high.unit, period=high.period)
     return tuple(found)
+
+
+def _scaled_like(low: Figure, high: Figure) -> Fraction | str:
+    """In "2 to 3 million" the scale belongs to both; in "500 to 3 million" it does not."""
+    if isinstance(low.number, str) or isinstance(high.number, str):
+        return low.number
+    scaled = low.number * max(SCALE_WORDS.get(word, 1) for word in high.text.split())
+    return scaled if scaled < high.number else low.number
 
 
 def _may_open_range(low: Figure, high: Figure) -> bool:
@@ -186,6 +224,8 @@ def _scan(text: str) -> Iterator[Figure]:
 def _scale_letter(suffix: re.Match[str], *, priced: bool) -> int | None:
     if suffix["gap"] and suffix["word"] not in ("k", "bn"):
         return None
+    if suffix["word"] == "m" and _PLURAL.match(suffix.string, suffix.end()):
+        return SCALE_LETTERS["M"]  # "5m users", unlike "a 5m timeout"
     return SCALE_LETTERS.get(suffix["word"].upper() if priced and len(suffix["word"]) == 1 else suffix["word"])
 
 

@@ -20,9 +20,11 @@ VERDICTS_PROMPT = files(__package__).joinpath("verdicts.txt").read_text(encoding
 
 MOST_CASES_PER_CALL = 60
 MOST_CHARACTERS_PER_CALL = 120_000
-SUPPORTED_FROM = 0.5
-WEAK_FROM = 0.25
-CONTRADICTED_FROM = 0.5
+
+# Probabilities of entailment or contradiction.
+CERTAIN = 0.9
+LIKELY = 0.5
+PLAUSIBLE = 0.2
 
 
 class Case(Data):
@@ -80,20 +82,27 @@ class EntailmentJudge:
         ]
         pairs = list(dict.fromkeys(pair for group in asked for pair in group))
         answers = dict(zip(pairs, await self._model.entail(pairs), strict=True))
-        return [_weighed([answers[pair] for pair in group]) for group in asked]
+        return [_weighed(case, [answers[pair] for pair in group]) for case, group in zip(cases, asked, strict=True)]
 
 
-def _weighed(readings: list[Entailment]) -> Judgement:
-    if not readings:
-        return Judgement(status="unsupported", confidence=1.0, reason="there is no evidence")
-    entails = max(reading.entails for reading in readings)
-    contradicts = readings[0].contradicts
-    if entails >= SUPPORTED_FROM:
+def _weighed(case: Case, readings: list[Entailment]) -> Judgement:
+    """The strongest reading for the claim against the strongest against it.
+
+    The model is shy of technical prose, and bold about text on other matters. So short of certainty, it is believed
+    only where the evidence also uses the claim's words.
+    """
+    entails = max((reading.entails for reading in readings), default=0.0)
+    contradicts = max((reading.contradicts for reading in readings), default=0.0)
+    related = share(subject_of(case.claim), terms(" ".join(case.evidence))) >= SAME_SUBJECT
+    leans_for = entails >= PLAUSIBLE and entails > contradicts
+    if entails >= CERTAIN or (leans_for and related):
         return Judgement(status="supported", confidence=round(entails, 3), reason="the evidence bears it out")
-    if contradicts >= CONTRADICTED_FROM:
+    if leans_for:
+        return Judgement(status="weak", confidence=round(entails, 3), reason="the evidence only points that way")
+    if related and readings[0].contradicts >= LIKELY:
         return Judgement(status="contradicted", confidence=round(contradicts, 3), reason="the evidence says otherwise")
-    if entails >= WEAK_FROM:
-        return Judgement(status="weak", confidence=round(entails, 3), reason="the evidence only partly bears it out")
+    if entails >= LIKELY:
+        return Judgement(status="weak", confidence=round(entails, 3), reason="the evidence points both ways")
     return Judgement(status="unsupported", confidence=round(1 - entails, 3), reason="the evidence does not say this")
 
 

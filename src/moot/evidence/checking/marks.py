@@ -1,6 +1,7 @@
 """Marking failed claims and unverified figures wherever a member or an editor repeats them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -44,14 +45,15 @@ def _findings(text: str, claims: Sequence[Claim], given: Iterable[str]) -> list[
     trusted = [*given, *(claim.text for claim in claims if claim.status == "supported")]
     weak = [claim.text for claim in claims if claim.status == "weak"]
     doubtful = [figure for figure in unheld_figures(text, trusted) if not _counts_the_argument(figure, text)]
-    unheld = set(unheld_figures(text, weak)).intersection(doubtful) if doubtful else set()
+    unheld = [figure for figure in unheld_figures(text, [*trusted, *weak]) if not _counts_the_argument(figure, text)]
+    unheld_spans = {figure.span for figure in unheld}
     findings = [
         _Finding(figure.span[1], " [unverified figure]", f"No supported claim holds the figure {figure.text}.")
-        if figure in unheld
+        if figure.span in unheld_spans
         else _Finding(figure.span[1], " [figure only weakly supported]", f"{figure.text} is only weakly supported.")
         for figure in doubtful
     ]
-    findings += _repeats(text, claims, [*trusted, *weak])
+    findings += _repeats(text, claims, unheld)
     return sorted(findings, key=lambda finding: finding.at)
 
 
@@ -60,19 +62,20 @@ def _counts_the_argument(figure: Figure, text: str) -> bool:
     return figure.text.isalpha() and _COUNTS_THE_ARGUMENT.match(text, figure.span[1]) is not None
 
 
-def _repeats(text: str, claims: Sequence[Claim], held: list[str]) -> Iterator[_Finding]:
+def _repeats(text: str, claims: Sequence[Claim], unheld: list[Figure]) -> Iterator[_Finding]:
     failed = [claim for claim in claims if claim.failed]
     if not failed:
         return
     standing = [claim.text for claim in claims if claim.stands]
+    starts = [figure.span[0] for figure in unheld]
     for start, end in sentence_spans(text):
         sentence = text[start:end]
         words = set(_IDENTIFIER.findall(sentence))
-        unheld = unheld_figures(sentence, held)
+        loose = unheld[bisect_left(starts, start) : bisect_left(starts, end)]
         for claim in failed:
             if (
                 claim.id in words
-                or any(false.holds(figure) for figure in unheld for false in figures(claim.text))
+                or any(false.holds(figure) for figure in loose for false in figures(claim.text))
                 or _restates(sentence, claim.text, standing)
             ):
                 flag = f"Repeats {claim.id}, which failed its check" + (f": {claim.reason}." if claim.reason else ".")
@@ -81,10 +84,10 @@ def _repeats(text: str, claims: Sequence[Claim], held: list[str]) -> Iterator[_F
 
 def _restates(sentence: str, claim: str, standing: list[str]) -> bool:
     """Whether a sentence says what a failed claim says, and not its correction or a standing claim much like it."""
-    if any(_likeness(sentence, part) == 1 for part in _long_sentences(claim)):
-        return True
-    likeness = _likeness(sentence, claim)
-    if likeness < SAME_STATEMENT:
+    if _subject(claim).isdisjoint(_subject(sentence)):
+        return False
+    likeness = max(_likeness(sentence, part) for part in (claim, *_long_sentences(claim)))
+    if likeness < SAME_STATEMENT or claim in standing:
         return False
     return likeness == 1 or not any(_likeness(sentence, other) > likeness for other in standing)
 

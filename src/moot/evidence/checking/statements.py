@@ -37,15 +37,15 @@ def nearest(claim: str, candidates: list[str], count: int) -> list[int]:
 def on_same_subject(claim: str, sentence: str, heading: str = "") -> bool:
     """Whether a sentence could contradict the claim, or only says something else about something else.
 
-    It must name all that the claim names. Where two figures differ, one of them sets other conditions: 4 workers
-    handled 1,800 jobs, and 8 handled 3,000.
+    It must name all that the claim names, or one side of a comparison. Where two figures differ, one of them sets
+    other conditions: 4 workers handled 1,800 jobs, and 8 handled 3,000.
     """
     named = names(without_figures(claim))
     held = terms(sentence)
     if names(without_figures(sentence)).isdisjoint(terms(heading) - named):
-        held |= terms(heading)
+        held |= terms(heading) & named
     return (
-        named <= held
+        (named <= held or (" than " in claim and not named.isdisjoint(held)))
         and share(subject_of(claim), held) >= SAME_SUBJECT
         and min(len(unheld_figures(claim, [sentence])), len(unheld_figures(sentence, [claim]))) < 2
     )

@@ -52,6 +52,7 @@ _SIZES: dict[str, dict[str, int | str]] = {
         "wk week": 7 * 86400,
         "mo month": _YEAR // 12,
         "yr year annum": _YEAR,
+        "decade": 10 * _YEAR,
     },
     "data": {
         "bit": "1/8",

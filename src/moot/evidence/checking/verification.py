@@ -23,12 +23,12 @@ class Verification(Data):
     status: ClaimStatus
     confidence: float
     reason: str
-    citations: list[Citation] = []
+    citations: list[Citation] = []  # noqa: RUF012 (pydantic copies defaults)
     """What bears the claim out or, for a contradicted claim, what contradicts it."""
-    disputed_by: list[Citation] = []
+    disputed_by: list[Citation] = []  # noqa: RUF012 (pydantic copies defaults)
     """Other sources that say otherwise than `citations`."""
     checker: str = ""
-    skipped: list[SkippedFile] = []
+    skipped: list[SkippedFile] = []  # noqa: RUF012
 
 
 def require_claim(claim: str, where: str = "The claim") -> None:

@@ -10,7 +10,7 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 _LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]"
-_ROW_LABEL = r"[A-Z][\w ()/%$-]{0,40}:[ \t]"
+_ROW_LABEL = r"(?:[A-Z]|\w[^\n:]{0,40}: [^\n;]{0,200}; )[\w ()/%$-]{0,40}:[ \t]"
 _BREAK = re.compile(
     r"(?<=[.!?])[\"'”’)\]*_]{0,3}(?=\s)|(?<=[。！？])"
     rf"|\n(?=[ \t]{{0,20}}(?:\n|\||{_LIST_MARK}|{_ROW_LABEL}))|(?<=\|)\n"

@@ -24,10 +24,10 @@ _UNREADABLE = Entailment(entails=0, neutral=1, contradicts=0)
 class Classifier:
     def __init__(self, folder: Path, cache: Path) -> None:
         self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        self._weights: Any = safe_open(folder / "model.safetensors", framework="np")
+        self._weights = _open_weights(folder / "model.safetensors")
         self._words = self._weights.get_slice("deberta.embeddings.word_embeddings.weight")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._start, self._separator = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        self._start, self._separator = self._tokenizer.encode("").ids
         self._buckets = _buckets(self._config["position_buckets"], self._config["max_position_embeddings"])
         self._session = self._open(cache / f"deberta-{_fingerprint(folder / 'model.safetensors')}.onnx")
 
@@ -75,6 +75,10 @@ class Classifier:
             graph = build(self._config, self._weights.get_tensor)
             _keep(graph, path)
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _open_weights(path: Path) -> Any:
+    return safe_open(path, framework="np")
 
 
 def _buckets(count: int, longest: int) -> NDArray[np.int32]:

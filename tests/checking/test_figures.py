@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.evidence.checking.figures import figures, in_figures_of, unheld_figures
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("1.8k jobs/s", "1,800 jobs per second"),
+        ("1800 jobs", "1\u202f800 jobs"),
+        ("50 000 jobs", "50,000 jobs"),
+        ("1.5 s", "1,5 s"),
+        ("2 s", "2000 ms"),
+        ("a 90-minute outage", "1.5 hours"),
+        ("forty percent", "40%"),
+        ("three hundred and twelve jobs", "312 jobs"),
+        ("twenty-five nodes", "25 nodes"),
+        ("a dozen nodes", "12 nodes"),
+        ("$1.2M", "1,200,000 dollars"),
+        ("$5m", "USD 5 million"),
+        ("5m users", "5 million users"),
+        ("1.5 million rows", "1.5e6 rows"),
+        ("1 TB", "1000GB"),
+        ("$14,400 a year", "$1,200 per month"),
+        ("40 ms", "between 40 and 60 ms"),
+        ("2 million users", "2 to 3 million users"),
+        ("40 ms", "backend: Redis; latency (ms): 40"),
+        ("2 s", "p99_ms: 2000"),
+        ("$640", "Hosting cost per month: 640"),
+        ("6 hours", "| Maintenance hours per month | 6 | 4 |"),
+        ("14 March 2024", "2024-03-14"),
+        ("2024-03-14", "March 14th, 2024"),
+        ("3 attempts", "the third attempt"),
+        ("0 jobs", "no jobs were lost"),
+        ("2x", "traffic doubled"),
+        ("60 minutes", "an hour"),
+        ("version 7.2.4", "Redis 7.2.4."),
+        ("Redis 7.2", "Redis v7.2"),
+        ("**312** jobs", "312 jobs"),
+    ],
+)
+def test_the_same_quantity_is_held(claim, source):
+    assert figures(claim)
+    assert unheld_figures(claim, ["nothing here", source]) == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "unheld"),
+    [
+        ("50,000 jobs/s", "1,800 jobs/s", "50,000"),
+        ("50000qps", "1,800 qps", "50000"),
+        ("800 jobs", "1,800 jobs", "800"),
+        ("40%", "40 ms", "40%"),
+        ("40%", "40 jobs", "40%"),
+        ("40 jobs", "40% of jobs", "40"),
+        ("40%", "latency (ms): 40", "40%"),
+        ("2 s", "2 ms", "2 s"),
+        ("5 MB", "5 Mb", "5 MB"),
+        ("1 GB", "1 GiB", "1 GB"),
+        ("$5", "€5", "$5"),
+        ("$5 million", "$5", "$5 million"),
+        ("1,800 jobs a minute", "1,800 jobs/s", "1,800"),
+        ("$640 per year", "$640 a month", "$640"),
+        ("5 °C", "-5 °C", "5 °C"),
+        ("5 percentage points", "5%", "5 percentage points"),
+        ("nine jobs", "seven jobs", "nine"),
+        ("one million jobs", "one job", "one million"),
+        ("99 jobs", "p99 is high", "99"),
+        ("7.2.4", "7.2.5", "7.2.4"),
+        ("312 Redis jobs", "312% more", "312"),
+    ],
+)
+def test_another_quantity_is_not(claim, source, unheld):
+    assert [figure.text for figure in unheld_figures(claim, [source])] == [unheld]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p99 on S3 with OAuth2, 2FA and k8s",
+        "see C2.1 and C10.12 in p3fa2c01 and p1234567",
+        "commit 3fa2c01, GPT-4, SHA-256, utf-8, v1.2",
+        "no one is often done; someone attends",
+        "1. First\n2) Second",
+        "a design of the 1990s",
+    ],
+)
+def test_names_are_not_figures(text):
+    assert figures(text) == []
+
+
+def test_a_claim_is_respelled_as_its_source_spells_it():
+    assert in_figures_of("1,800 jobs in 2000 ms", "1.8k jobs in 2 s, 7 lost") == "1,800 jobs in 2000 ms, 7 lost"
+
+
+@given(st.integers(0, 10**12), st.integers(0, 10**12))
+def test_two_counts_match_only_when_equal(claimed, given_):
+    assert bool(unheld_figures(f"{claimed} jobs", [f"{given_:,} jobs"])) == (claimed != given_)
+
+
+@given(st.lists(st.sampled_from([*"019.,-e$%/ \nkm٣²ſİ", "ms", "two", "ſix", " to ", " million", "000"])).map("".join))
+def test_every_text_holds_its_own_figures(text):
+    assert all(text[slice(*figure.span)] == figure.text for figure in figures(text))
+    assert unheld_figures(text, [text]) == []

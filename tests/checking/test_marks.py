@@ -1,0 +1,50 @@
+import pytest
+
+from moot.evidence.checking.marks import flags_for, mark_prose
+from moot.record.evidence import Claim
+
+CLAIMS = [
+    Claim(id=key, text=text, kind="fact", author="Ada", status=status, reason="so judged")
+    for key, text, status in [
+        ("C1.1", "PostgreSQL sustains 1,800 jobs/s.", "supported"),
+        ("C1.2", "Hosting costs $640 a month.", "weak"),
+        ("C2.1", "PostgreSQL sustains 50,000 jobs/s.", "contradicted"),
+        ("C2.2", "The vendor guarantees durable delivery of every message.", "unsupported"),
+    ]
+]
+GIVEN = ["Should we move 12 queues?"]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "PostgreSQL sustains 1.8k jobs/s across our 12 queues.",
+        "The vendor guarantees durable delivery of every message. [failed check: C2.2] So we move.",
+        "Durable delivery of messages is guaranteed by the vendor. [failed check: C2.2]",
+        "As C2.1 shows, it is quick. [failed check: C2.1] C2.10 and C1.1 agree.",
+        "It reaches 50k [unverified figure] a second. [failed check: C2.1]",
+        "Expect 99.9% [unverified figure] uptime for $640 [figure only weakly supported].",
+        "The vendor does not guarantee durable delivery of every message.",
+        "Two main risks remain at p99, and nine [unverified figure] jobs were lost.",
+        "",
+    ],
+)
+def test_marks_stand_where_they_belong(marked):
+    plain = marked
+    for mark in ("failed check: C2.1", "failed check: C2.2", "unverified figure", "figure only weakly supported"):
+        plain = plain.replace(f" [{mark}]", "")
+    assert mark_prose(plain, CLAIMS, iter(GIVEN)) == marked
+    assert len(flags_for(plain, CLAIMS, iter(GIVEN))) == marked.count("[")
+
+
+def test_flags_name_the_claim_and_the_figure():
+    assert flags_for("PostgreSQL sustains 50,000 jobs/s.", CLAIMS, GIVEN) == [
+        "No supported claim holds the figure 50,000.",
+        "Repeats C2.1, which failed its check: so judged.",
+    ]
+
+
+def test_words_that_another_member_backed_up_are_marked_only_under_the_failed_id():
+    twin = CLAIMS[0].model_copy(update={"id": "C3.1", "status": "unsupported"})
+    assert mark_prose(twin.text, [CLAIMS[0], twin], []) == twin.text
+    assert mark_prose(f"{twin.text[:-1]} (C3.1).", [CLAIMS[0], twin], []).endswith("[failed check: C3.1]")

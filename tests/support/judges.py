@@ -1,0 +1,15 @@
+from moot.evidence.checking.judges import Judgement
+
+
+class FixedJudge:
+    """Gives one status to every case, or raises, and keeps what it was asked."""
+
+    def __init__(self, outcome="supported"):
+        self.outcome = outcome
+        self.calls = []
+
+    async def judge(self, cases):
+        self.calls.append(list(cases))
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
+        return [Judgement(status=self.outcome, confidence=0.9, reason="so judged") for _ in cases]
