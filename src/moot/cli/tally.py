@@ -7,6 +7,7 @@ import typer
 
 from moot.cli.output import JsonFlag, note, print_json
 from moot.decisions import votes
+from moot.decisions.weighting import Outcome
 from moot.errors import InputError
 
 
@@ -37,12 +38,12 @@ def tally(
         print(json.dumps(result))
 
 
-def _stored_history() -> list[votes.Outcome]:
+def _stored_history() -> list[Outcome]:
     from moot.decisions.memory import resolved_votes
     from moot.decisions.store import Decisions
     from moot.runtime.home import store
 
     return [
-        votes.Outcome({member.casefold(): option for member, option in past.votes.items()}, past.answer, past.options)
+        Outcome({member.casefold(): option for member, option in past.votes.items()}, past.answer, past.options)
         for past in resolved_votes(Decisions(store()))
     ]

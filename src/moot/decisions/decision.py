@@ -10,7 +10,7 @@ DECISION_FORMAT = 1
 RESOLUTION = "resolution"
 
 Fate = Literal["upheld", "reversed", "superseded"]
-_WITHDRAWN = ("reversed", "superseded", "deprecated", "rejected", "withdrawn", "obsolete")
+WITHDRAWN = ("reversed", "superseded", "deprecated", "rejected", "withdrawn", "obsolete")
 
 
 class Decision(Data):
@@ -93,4 +93,4 @@ class Listing(Data):
 
     @property
     def stands(self) -> bool:
-        return (self.resolution or self.status) not in _WITHDRAWN
+        return (self.resolution or self.status) not in WITHDRAWN

@@ -3,6 +3,7 @@
 from moot.decisions.decision import Decision, Fate, Resolution
 from moot.errors import InputError
 from moot.record.record import Record
+from moot.record.tally import latest
 from moot.record.voices import Ballot
 
 
@@ -34,8 +35,7 @@ def resolution_of(decision: Decision, outcome: Fate | None, option: str | None, 
 
 
 def final_votes(record: Record) -> list[Ballot]:
-    last = {ballot.member: ballot for ballot in sorted(record.ballots, key=lambda ballot: ballot.round)}
-    return [ballot for ballot in last.values() if ballot.option]
+    return [ballot for ballot in latest(record.ballots) if ballot.option]
 
 
 def _named(option: str, options: dict[str, str], decision: Decision) -> str:

@@ -11,15 +11,18 @@ from moot.record.base import Data
 from moot.record.record import Record
 from moot.record.voices import Ballot
 
-Forecast = tuple[float, bool]
+Forecast = tuple[float | None, bool]
 
 
 class Standing(Data):
     name: str
     votes: int
     right: int
-    brier: float
-    """The mean squared gap between confidence in one's vote and its being right: 0 is perfect, 0.25 a coin's."""
+    brier: float | None
+    """The mean squared gap between confidence in one's vote and its being right: 0 is perfect, 0.25 a coin's.
+
+    Null for a member who never gave a confidence.
+    """
     dissents: int
     dissents_right: int
     weight: float | None = None
@@ -44,14 +47,19 @@ class _Ledger:
                 name=name,
                 votes=len(forecasts),
                 right=sum(right for _, right in forecasts),
-                brier=round(fmean((confidence - right) ** 2 for confidence, right in forecasts), 4),
+                brier=_brier(forecasts),
                 dissents=len(self.dissents[name]),
                 dissents_right=sum(self.dissents[name]),
                 weight=weights.get(name),
             )
             for name, forecasts in self.forecasts.items()
         ]
-        return sorted(standings, key=lambda standing: (standing.brier, standing.name))
+        return sorted(standings, key=lambda standing: (standing.brier is None, standing.brier, standing.name))
+
+
+def _brier(forecasts: list[Forecast]) -> float | None:
+    gaps = [(confidence - right) ** 2 for confidence, right in forecasts if confidence is not None]
+    return round(fmean(gaps), 4) if gaps else None
 
 
 def scoreboard(decisions: Decisions) -> Scoreboard:

@@ -27,7 +27,7 @@ _BODIES_AT_ONCE = 200
 _NEWEST_FIRST = (decisions.c.created_at.desc(), decisions.c.id.desc())
 _DELETE = decisions.delete().where(decisions.c.id == sa.bindparam("id"))
 _BODY = sa.select(decisions.c.body).where(decisions.c.id == sa.bindparam("id"))
-_NOTES = sa.select(decision_notes.c["decision_id", "at", "kind", "body"])
+_NOTES = sa.select(*decision_notes.c["decision_id", "at", "kind", "body"])
 
 
 def _field(body: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[str]:
@@ -44,7 +44,7 @@ _RESOLUTION = (
     .scalar_subquery()
 )
 _LISTINGS = sa.select(
-    decisions.c["id", "title", "status", "review_date"],
+    *decisions.c["id", "title", "status", "review_date"],
     sa.func.nullif(decisions.c.created_at, "").label("date"),
     _field(decisions.c.body, "outcome").label("outcome"),
     _RESOLUTION.label("resolution"),
@@ -104,7 +104,7 @@ class Decisions:
         return [found for found in self._listings(query.order_by(decisions.c.review_date, "id")) if found.stands]
 
     def latest_titles(self, limit: int) -> builtins.list[tuple[str, str]]:
-        query = sa.select(decisions.c["id", "title"]).order_by(decisions.c.created_at.desc()).limit(limit)
+        query = sa.select(*decisions.c["id", "title"]).order_by(decisions.c.created_at.desc()).limit(limit)
         return [(row.id, row.title) for row in self._rows(query)]
 
     def find(self, prefix: str) -> Listing:
@@ -132,7 +132,7 @@ class Decisions:
         """These decisions in this order, read a few at a time."""
         for start in range(0, len(ids), _BODIES_AT_ONCE):
             wanted = ids[start : start + _BODIES_AT_ONCE]
-            bodies = dict(self._rows(sa.select(decisions.c["id", "body"]).where(decisions.c.id.in_(wanted))))
+            bodies = dict(self._rows(sa.select(*decisions.c["id", "body"]).where(decisions.c.id.in_(wanted))))
             yield from (Decision.model_validate(bodies[id]) for id in wanted if id in bodies)
 
     def resolve(self, prefix: str, outcome: Fate | None = None, option: str | None = None, text: str = "") -> Note:
@@ -143,7 +143,7 @@ class Decisions:
     def resolutions(self, limit: int | None = None) -> dict[str, Resolution]:
         """Each decision's latest resolution, among the last `limit` that were stored."""
         query = _NOTES.where(decision_notes.c.kind == RESOLUTION).order_by(decision_notes.c.id.desc()).limit(limit)
-        rows = sorted(reversed(self._rows(query)), key=lambda row: row.at)
+        rows = sorted(self._rows(query.add_columns(decision_notes.c.id)), key=lambda row: (row.at, row.id))
         return {row.decision_id: Resolution.model_validate(row.body) for row in rows}
 
     def add_note(self, kind: str, body: dict[str, Any], decision: str | None = None) -> Note:

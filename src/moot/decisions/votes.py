@@ -72,8 +72,8 @@ def _vote(row: dict[str, Any], where: str, id: Any) -> Vote:
     pairs = reversed(list(zip(votes.values(), given.values(), strict=True)))
     spelled = {key: text.strip() if isinstance(text, str) else text for key, text in pairs if key is not None}
     options = row.get("options")
-    options = len(options) if isinstance(options, list | dict) else options
-    return Vote(id, votes, spelled, int(options) if str(options).isdecimal() and len(str(options)) < 9 else None)
+    number = str(len(options) if isinstance(options, list | dict) else options)
+    return Vote(id, votes, spelled, int(number) if number.isdecimal() and len(number) < 9 else None)
 
 
 def _option(value: Any, where: str) -> str | None:

@@ -89,7 +89,8 @@ def _named_in(pointer: Path, top: Path) -> Path:
 
 def _documents(folder: Path, pattern: str) -> list[Path]:
     named = (file for file in folder.glob(pattern) if _NUMBERED.match(file.name) or _DATED.match(file.name))
-    return sorted(file for file in named if file.suffix.lower() in _SUFFIXES and file.is_file())
+    files = (file for file in named if file.suffix.lower() in _SUFFIXES and file.is_file())
+    return sorted(files, key=lambda file: [int(number) for number in re.findall(r"\d+", file.name)])
 
 
 def _is_adr(file: Path) -> bool:

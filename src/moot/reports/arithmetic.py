@@ -85,7 +85,8 @@ def _below(record: Record, parent: Option) -> Iterator[str]:
             kind = branch.kind.replace("_", "-").capitalize()
             under = f", under {parent.id}" if parent.parent else ""
             total = "".join(f", score {score.total:.3f}" for score in record.scores if score.option == branch.id)
-            told = f"{sentence(branch.title)} {_fate(branch).capitalize()[:1]}{_fate(branch)[1:]} {branch.proposal}"
+            fate = "" if branch.fate == "standing" else f"Pruned as {_fate(branch)}"
+            told = f"{sentence(branch.title)} {fate} {branch.proposal}"
             yield f"{kind} {branch.id}{under}{total}: {one_line(told)}"
             yield from _below(record, branch)
 
@@ -116,7 +117,8 @@ def _changes(record: Record, sensitivity: Sensitivity) -> list[Block]:
     elif record.recommendation and len(record.criteria) > 1 and len(record.scores) > 1:
         blocks.append(Item("no change of weights makes another option score higher.", label="Weights"))
     blocks += [_hinge(record, hinge) for hinge in sensitivity.hinges]
-    if record.recommendation and record.deciding_claims and not sensitivity.hinges:
+    was_tested = record.recommendation and record.recommendation.decided_by in ("vote", "score")
+    if was_tested and record.deciding_claims and not sensitivity.hinges:
         blocks.append(Item("no single claim's failure would change the winner.", label="Claims"))
     if unknown := sensitivity.unknown:
         blocks.append(Item(unknown.text, label="Worth finding out", notes=[unknown.experiment]))

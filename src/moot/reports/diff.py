@@ -6,7 +6,7 @@ from itertools import groupby
 from moot.files.printable import printable
 from moot.record.base import Data
 from moot.record.record import Record
-from moot.reports.discussion import last_ballots
+from moot.record.tally import latest
 from moot.reports.wording import one_line
 
 
@@ -79,7 +79,7 @@ _AREAS: dict[str, Callable[[Record], Mapping[str, str]]] = {
     "Opening tally": lambda r: _tally(r, r.opening_tally),
     "Final tally": lambda r: _tally(r, r.final_tally),
     "Weighted tally": lambda r: _tally(r, r.weighted_tally or {}),
-    "Votes": lambda r: {b.member: r.title_of(b.option) for b in last_ballots(r) if b.option},
+    "Votes": lambda r: {b.member: r.title_of(b.option) for b in latest(r.ballots) if b.option},
     "Scores": lambda r: {r.title_of(score.option): f"{score.total:.3f}" for score in r.scores},
     "Dissent": lambda r: {voice.member: voice.text for voice in r.dissent},
     "Signals": lambda r: {signal.topic: ", ".join(signal.members) for signal in r.signals},

@@ -3,6 +3,7 @@
 from typing import get_args
 
 from moot.record.record import Record
+from moot.record.tally import latest
 from moot.record.voices import Ballot, FileReview, Finding, Severity, Shift, Synthesis
 from moot.reports.blocks import Block, Item, Paragraph, Section, Table, Tone
 from moot.reports.wording import claim_named, count, distinct, one_line, option_name, speaker
@@ -41,24 +42,25 @@ def _shift(record: Record, shift: Shift) -> Item:
     )
 
 
-def last_ballots(record: Record) -> list[Ballot]:
-    return list({ballot.member: ballot for ballot in sorted(record.ballots, key=lambda b: b.round)}.values())
-
-
 def positions(record: Record) -> Section:
     """Each member's last word, unless the first screen already gave it as dissent."""
     shown = {(voice.member, voice.text) for voice in record.dissent}
     items = [
         Item(
-            f"for {option_name(record, ballot.option)}, {ballot.confidence:.0%} sure" if ballot.option else "",
+            _vote(record, ballot),
             label=speaker(record, ballot.member),
             words=ballot.reason,
             flags=ballot.flags,
         )
-        for ballot in last_ballots(record)
+        for ballot in latest(record.ballots)
         if (ballot.member, ballot.reason) not in shown
     ]
     return Section("Positions", items)
+
+
+def _vote(record: Record, ballot: Ballot) -> str:
+    sure = "" if ballot.confidence is None else f", {ballot.confidence:.0%} sure"
+    return f"for {option_name(record, ballot.option)}{sure}" if ballot.option else ""
 
 
 def themes(record: Record) -> Section:

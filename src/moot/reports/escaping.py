@@ -26,11 +26,13 @@ def inline(text: str, *, always: str = "") -> str:
     """Text inside a line. Delimiters in `always` are escaped even when alone, as Moot's own could pair with them."""
     text = _BACKSLASH.sub(r"\\\\", printable(text))
     text = _TAG_OR_AUTOLINK.sub("&lt;", _ENTITY.sub("&amp;", text)).replace("](", "]\\(")
-    acting = _delimiters_that_pair(text) | set(always)
+    acting = _delimiters_that_pair(text)
 
     def disarm(run: re.Match[str]) -> str:
         mark = run[0][0]
-        return f"\\{mark}" * len(run[0]) if mark in acting and any(_sides(run)) else run[0]
+        at_an_end = run.start() == 0 or run.end() == len(text)
+        acts = (mark in acting or mark in always) and (any(_sides(run)) or at_an_end)
+        return f"\\{mark}" * len(run[0]) if acts else run[0]
 
     return _DELIMITER_RUN.sub(disarm, text)
 

@@ -81,7 +81,7 @@ def _standings(kind: str, standings: Sequence[Standing]) -> Table:
     rows = [
         (
             s.name,
-            f"{s.brier:.3f}",
+            "-" if s.brier is None else f"{s.brier:.3f}",
             f"{s.right} of {s.votes}",
             f"{s.dissents_right} of {s.dissents}" if s.dissents else "-",
             "-" if s.weight is None else f"{s.weight:.2f}",

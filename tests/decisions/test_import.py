@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from moot.decisions.exchange import import_paths
+from moot.decisions.files import read_decisions
+from moot.errors import InputError
+from tests.support.records import waiting
+
+DELIBERATORS = {
+    "id": "9f3c1a",
+    "timestamp": "2026-01-31T10:30:00+01:00",
+    "question": "Rewrite the café's till?",
+    "preset_name": "quick",
+    "analysts": ["occam"],
+    "editors": ["marx"],
+    "summary": "Not yet.",
+    "key_positions": {"occam": "It works."},
+    "follow_up_of": None,
+}
+LAYOUTS = {
+    "nygard": "# 3. Use queues\n\nDate: 2021-06-30\n\n## Status\n\nAccepted\n\nSupersedes [2](2.md)\n\n## Decision",
+    "madr 4": '---\nstatus: "accepted"\ndate: 2021-06-30\n---\n# Use queues\n\n## Decision Outcome\n\nYes',
+    "madr 2": "# Use queues\n\n* Status: accepted <!-- optional -->\n* Deciders: all\n* Date: 2021-06-30\n",
+    "bold": "# ADR-003: Use queues\n\n**Status:** ✅ Accepted  \n**Date**: 30 June 2021\n\n## Context\n",
+    "table": "# ADR 3 - Use queues\n\n| Key | Is |\n|-|-|\n| **Status** | ACCEPTED |\n| Date | June 30, 2021 |\n",
+    "wide table": "# Use queues\n\n| Status | Date | By |\n|---|---|---|\n| Accepted | 30/06/2021 | all |\n",
+    "underlined": "Use queues\n==========\n\nDate\n----\n\n2021-06-30\n\nStatus\n------\n\nAccepted\n",
+    "asciidoc": "= 3. Use queues\n\nDate: 2021-06-30\n\n== Status\n\nAccepted\n",
+    "in headings": "# Use queues\n\n## Status: Accepted\n\n## Date: 2021/6/30\n",
+    "dated status": "# Use queues\n\n## Status\n\n~~Proposed~~ Accepted on 2021-06-30\n",
+    "titled": "---\ntitle: Use queues\nstatus: Accepted\ndate: 2021-06-30T10:00:00Z\n---\n## Context\n",
+}
+
+
+def read(tmp_path, text, name="0003-queues.md", encoding="utf-8"):
+    (tmp_path / name).write_text(text, encoding=encoding)
+    return read_decisions(tmp_path / name)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-16", "\r\n")])
+def test_common_layouts_give_title_status_and_date(tmp_path, layout, encoding, line_end):
+    [adr] = read(tmp_path, LAYOUTS[layout].replace("\n", line_end), encoding=encoding).decisions
+    assert (adr.title, adr.status, adr.date) == ("Use queues", "accepted", "2021-06-30")
+
+
+@pytest.mark.parametrize("status", ["Superseded by [9](9.md)", "Accepted\n\nSuperceded by ADR 9"])
+def test_a_superseded_adr(tmp_path, status):
+    assert read(tmp_path, f"# A\n\n## Status\n\n{status}\n").decisions[0].status == "superseded"
+
+
+def test_a_status_that_is_only_quoted_is_not_the_adrs_own(tmp_path):
+    text = "# 2024 plan\n```\nStatus: accepted\n```\n## Decision Outcome\nSo.\n## Example\n* Status: rejected\n"
+    [adr] = read(tmp_path, text).decisions
+    assert (adr.title, adr.status, adr.date) == ("2024 plan", "unknown", None)
+
+
+def test_an_ambiguous_date_is_not_guessed(tmp_path):
+    contents = read(tmp_path, "# A\n\nDate: 01/02/2024\n\nStatus: accepted\n")
+    assert contents.decisions[0].date is None
+    assert "01/02/2024 could have the day or the month first" in contents.warnings[0]
+
+
+def test_deliberators(tmp_path):
+    [decision] = read(tmp_path, json.dumps(DELIBERATORS, ensure_ascii=False), "d.json", "cp1252").decisions
+    assert (decision.id, decision.date) == ("9f3c1a", "2026-01-31T09:30:00+00:00")
+    assert (decision.positions, decision.original) == ({"occam": "It works."}, DELIBERATORS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"id": ', "line 2 is not JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ('{"name": "left-pad"}', "neither Moot's export"),
+        ('{"format": "moot-decisions", "format_version": 2}', "newer release"),
+        (json.dumps({**DELIBERATORS, "key_positions": [1]}), "positions"),
+        (json.dumps({**DELIBERATORS, "id": None}), '"id" must be'),
+        (json.dumps({**DELIBERATORS, "timestamp": "soon"}), "'soon' names no day"),
+        (waiting().model_dump_json(), "is waiting"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"bad.json.*{message}"):
+        read(tmp_path, text, "bad.json")
+
+
+def test_an_edited_adr_is_updated_and_its_namesake_elsewhere_is_kept_apart(decisions, tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    for folder, day in ((ours, "2020-01-01"), (theirs, "2021-01-01")):
+        folder.mkdir()
+        (folder / "0001-a.md").write_text(f"# A\n\nDate: {day}\n\nStatus: proposed\n")
+    assert import_paths(decisions, [ours, theirs]).imported == 2
+    (ours / "0001-a.md").write_text("# A\n\nDate: 2020-01-01\n\nStatus: accepted\n")
+    again = import_paths(decisions, [ours, theirs])
+    assert (again.imported, again.updated, again.unchanged) == (0, 1, 1)
+    assert [listing.status for listing in decisions.list()] == ["proposed", "accepted"]
+
+
+def test_another_decision_with_the_same_id_replaces_nothing(decisions, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([DELIBERATORS, {**DELIBERATORS, "summary": "Now."}]))
+    assert "another decision has that id" in import_paths(decisions, [tmp_path]).errors[0]
+    assert decisions.get("9f").summary == "Not yet."
+
+
+def test_one_bad_file_is_named_and_the_rest_go_on(moot, decisions, tmp_path):
+    (tmp_path / "a.json").write_text("{")
+    (tmp_path / "b.json").write_text(json.dumps(DELIBERATORS))
+    (tmp_path / "0003-queues.md").write_text(LAYOUTS["nygard"])
+    (tmp_path / "adr-template.md").write_text(LAYOUTS["madr 4"])
+    (tmp_path / "notes.md").write_text("# Lunch\n")
+    done = moot("decisions", "import", ".", "--json")
+    assert done.returncode == 1
+    assert "a.json, line 1 is not JSON" in done.stderr
+    assert json.loads(done.stdout)["skipped"] == ["adr-template.md", "notes.md"]
+    assert len(decisions.list()) == 2
+    assert moot("decisions", "import", "a.json").returncode == 2

@@ -1,0 +1,141 @@
+import json
+import shutil
+
+import pytest
+
+from moot.decisions import exchange
+from moot.errors import InputError
+from moot.evidence.library import Library
+from moot.journal.redaction import Redactor
+from moot.runtime.recheck import recheck
+from tests.decisions.helpers import finish
+from tests.support.records import decided, fact
+
+pytestmark = pytest.mark.anyio
+
+SENTENCE = "PostgreSQL sustained 1,800 jobs/s on the test rig."
+UNRELATED = "The office moves to the third floor in May."
+PAGE = f"# Benchmark\n\n{SENTENCE} Redis reached 9,000 jobs/s.\n\n## Other news\n\n{UNRELATED}\n"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    folder = tmp_path / "project"
+    (folder / "docs").mkdir(parents=True)
+    (folder / "docs/bench.md").write_text(PAGE)
+    (folder / "docs/costs.md").write_text("Redis costs $610 a month.\n")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def decide(project, decisions, tmp_path):
+    def decide(quote="PostgreSQL sustained 1,800 jobs/s", **changes):
+        library = Library(tmp_path / "index", Redactor())
+        passages = library.passages(library.collect(["docs"]).files, most_characters=10_000)
+        [passage] = [passage for passage in passages if quote in passage.text]
+        claims = [fact("c1", "PostgreSQL sustained 1,800 jobs/s.", passage, quote)]
+        where = {"evidence": ["docs"], "folder": str(project), "passages": passages}
+        finish(decisions, decided(claims=claims, deciding_claims=["c1"], **where, **changes))
+
+    return decide
+
+
+def edit(project, old, new):
+    (project / "docs/bench.md").write_text(PAGE.replace(old, new))
+
+
+async def the_claim(*arguments):
+    [decision] = (await recheck(*arguments, checker="none")).decisions
+    return decision.claims[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (UNRELATED, "In May we all go up to floor 3."),
+        ("# Benchmark\n", "# Benchmark\n\nA new opening.\n\n## Results\n"),
+        ("sustained 1,800", "sustained\n**1,800**"),
+        ("9,000", "7,000"),
+        (SENTENCE, "On the test rig, 1,800 jobs/s were sustained by PostgreSQL."),
+    ],
+)
+async def test_edits_that_leave_the_claim_true(project, decide, old, new):
+    decide()
+    edit(project, old, new)
+    assert (await the_claim()).result == "holds"
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "PostgreSQL sustained 180 jobs/s on the test rig.",
+        "PostgreSQL sustained 11,800 jobs/s on the test rig.",
+        "PostgreSQL sustained 1,800 jobs/hour on the test rig.",
+        "PostgreSQL sustained 900 jobs/s on the test rig. We had hoped for 1,800 jobs/s.",
+        "PostgreSQL never sustained 1,800 jobs/s on the test rig.",
+        "PostgreSQL crashed at 1,800 jobs/s on the test rig.",
+        "MySQL sustained 1,800 jobs/s on the test rig.",
+        "",
+    ],
+)
+@pytest.mark.parametrize("quote", ["PostgreSQL sustained 1,800 jobs/s", "on the test rig"])
+async def test_edits_that_break_it_even_beside_the_quote(project, decide, new, quote):
+    decide(quote)
+    edit(project, SENTENCE, new)
+    assert (await the_claim()).result == "broken"
+
+
+async def test_a_renamed_source_is_followed_and_a_deleted_one_is_missed(project, decide):
+    decide()
+    renamed = (project / "docs/bench.md").rename(project / "docs/results.md")
+    assert (await the_claim()).now.source == "docs/results.md"
+    renamed.unlink()
+    assert (await the_claim()).reason == "docs/bench.md is no longer in the evidence"
+
+
+async def test_a_stale_copy_does_not_hide_an_edit(project, decide):
+    decide()
+    shutil.copytree(project / "docs", project / "docs/old")
+    edit(project, "1,800", "180")
+    assert (await the_claim()).result == "broken"
+
+
+async def test_files_are_read_here_else_where_the_run_was_made(project, decide, tmp_path, monkeypatch):
+    decide()
+    clone = shutil.copytree(project, tmp_path / "clone")
+    edit(clone, "1,800", "180")
+    (tmp_path / "other/docs").mkdir(parents=True)
+    for folder, result in ((clone, "broken"), (tmp_path, "holds"), (tmp_path / "other", "holds")):
+        monkeypatch.chdir(folder)
+        assert (await the_claim()).result == result
+    assert (await the_claim("3f2a", [str(clone / "docs")])).result == "broken"
+
+
+async def test_withdrawn_decisions_are_left_out(project, decide, decisions):
+    for id in ("reversed", "superseded", "upheld"):
+        decide(run_id=id)
+        decisions.resolve(id, id)
+    (project / "all.json").write_text("".join(exchange.export(decisions)))
+    for target in (None, "all.json"):
+        assert [check.id for check in (await recheck(target, checker="none")).decisions] == ["upheld"]
+
+
+async def test_bad_input(project, decide):
+    decide()
+    (project / "1-a.md").write_text("# A\n\nStatus: accepted\n")
+    for arguments, message in ((("1-a.md",), "no checked claims"), (("x.json",), "no file"), ((None, ["x"]), "'x'")):
+        with pytest.raises(InputError, match=message):
+            await recheck(*arguments, checker="none")
+
+
+def test_an_exported_file_needs_no_store(moot, project, decide, decisions, tmp_path):
+    decide()
+    (project / "decision.json").write_text("".join(exchange.export(decisions)))
+    edit(project, "1,800", "180")
+    done = moot("recheck", "decision.json", "--json", cwd=project, env={"MOOT_HOME": str(tmp_path / "ci")})
+    [claim] = json.loads(done.stdout)["decisions"][0]["claims"]
+    assert done.returncode == 1
+    assert "1,800" in claim["was"]["quote"]
+    assert claim["now"]["quote"] == "PostgreSQL sustained 180 jobs/s on the test rig."
+    assert not (tmp_path / "ci/moot.db").exists()
