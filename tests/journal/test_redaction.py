@@ -50,6 +50,7 @@ HARMLESS = [
     "max_tokens = 4096, max_token: 100000000, 1,800 jobs/s, card 4111 1111, bypass: true",
     'password: ${DB_PASSWORD}\npassword = "<your password>"\npassword: "{{ vault }}"\npassword=$PASSWORD',
     "https://example.com:8080/a@b and ssh://git@example.com:22/x and https://example.com/a:b@c",
+    "user_pass = '%s:%s' % (user, word)",
     "sha256: " + "0123456789abcdef" * 4,
     'HEADER = "-----BEGIN PRIVATE KEY-----"\nFOOTER = "-----END PRIVATE KEY-----"',
 ]

@@ -13,7 +13,7 @@ from moot.journal.lease import insert_entry
 from moot.journal.schema import decision_notes, decisions, entries, records, runs
 from moot.journal.store import RunRow, Store, read_history
 
-_NOTES = sa.select(decision_notes.c["decision_id", "at", "kind", "body"]).order_by(decision_notes.c.id)
+_NOTES = sa.select(*decision_notes.c["decision_id", "at", "kind", "body"]).order_by(decision_notes.c.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ def _add_run(connection: sa.Connection, source: Store, row: RunRow, history: His
 
 
 def _add_decisions(connection: sa.Connection, kept: list[dict[str, object]]) -> int:
-    theirs = {row.id: row.run_id for row in connection.execute(sa.select(decisions.c["id", "run_id"]))}
+    theirs = {row.id: row.run_id for row in connection.execute(sa.select(*decisions.c["id", "run_id"]))}
     for decision in kept:
         if theirs.get(decision["id"], decision["run_id"]) != decision["run_id"]:
             raise MootError(f"The two stores each have a different decision {decision['id']}. No decision was copied.")

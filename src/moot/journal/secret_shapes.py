@@ -68,7 +68,7 @@ _ASSIGNMENT = re.compile(
 )
 # In a shell or an .env file the value runs to the next space, whatever it looks like.
 _SHELL_PASSWORD = re.compile(r"""PASSWORD=(?![$=\[{<(]|os\.|env\b)([^\s"'`\\]{1,500}+)""")
-_PLACEHOLDER = re.compile(r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|%\(?\w*\)?s|%\w+%|\$\d|[\W_]*|x+|X+")
+_PLACEHOLDER = re.compile(r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|(?:%(?:\(\w+\))?s:?)+|%\w+%|\$\d|[\W_]*|x+|X+")
 _CODE = re.compile(r"[A-Za-z_$]\w*(?:\.[A-Za-z_]\w*)+[:!]?|[A-Za-z]*(?:_[A-Za-z]*)+:?|[a-z]*(?i:password|secret)[:.]?")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*[.:?]?")
 _MORE_WORDS = re.compile(r"[,;]? [\w(|=]")

@@ -24,7 +24,7 @@ from moot.journal.writer import Writer
 _MOST_CONNECTED_STORES = 8
 _MOST_ROWS = 2**62
 
-_ROWS = sa.select(runs.c["run_id", "status", "question", "created_at", "head", "length"], lease.HOLDER)
+_ROWS = sa.select(*runs.c["run_id", "status", "question", "created_at", "head", "length"], lease.HOLDER)
 _ROW = _ROWS.where(runs.c.run_id == sa.bindparam("run"))
 _HEAD = sa.select(runs.c.head).where(runs.c.run_id == sa.bindparam("run"))
 _RECORD = sa.select(records.c.body).where(records.c.run_id == sa.bindparam("run"))
