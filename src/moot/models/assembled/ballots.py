@@ -123,9 +123,10 @@ def _concern(situation: Situation, adverse: Sequence[Finding]) -> tuple[Finding,
     own = aspects_of(situation.lens)
     for finding in adverse:
         topic = criterion_for(finding.text, finding.aspect, situation.topics)
-        if topic and finding.aspect in own:
-            if (situation.seat - situation.topics.index(topic)) % max(situation.seats, 1) < SEATS_PER_TOPIC:
-                return finding, Concern(topic=topic, text=finding.text)
+        if topic is None or finding.aspect not in own:
+            continue
+        if (situation.seat - situation.topics.index(topic)) % max(situation.seats, 1) < SEATS_PER_TOPIC:
+            return finding, Concern(topic=topic, text=finding.text)
     return None
 
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from moot.models.assembled.subjects import Mention, Subject, mentions, named
+from moot.models.assembled.subjects import Mention, Subject, is_present_state, mentions, named
+from moot.models.assembled.tone import tone
 from moot.models.assembled.words import as_sentence, capitalised, plain, sentences
 from moot.record.evidence import Passage
 
@@ -14,7 +16,7 @@ CARRIED_OVER = 0.6
 _CONTRAST = re.compile(r";\s|,? \b(?:but|whereas|while|although|though|yet)\b,? ", re.IGNORECASE)
 _JOINT = re.compile(r",? \b(?:and|against|versus|vs\.?|compared (?:with|to)|than)\s|, ", re.IGNORECASE)
 _YARDSTICK = re.compile(
-    r"\b(?:than|unlike|(?:compared|comparison) (?:with|to)|relative to|versus|vs\.?|instead of|beats?|outperform\w*"
+    r"\b(?:than|unlike|without|before|(?:compared|comparison) (?:with|to)|relative to|versus|vs\.?|instead of|beats?|outperform\w*"
     r"|outlast\w*|ahead of|behind|(?:superior|inferior) to|(?:mov|switch|migrat)\w+ (?:away )?from"
     r"|as (?:\w+ ){1,3}as|prefer\w* (?:\w+ ){1,4}(?:to|over))"
     r" (?:(?:the|that|those|of|with|for|on|in|at|under|a|an|our|did|it|is|was|does) ){0,4}(?:[\w-]+ )?$",
@@ -55,6 +57,7 @@ def _statements(passage: Passage, subjects: Sequence[Subject]) -> Iterator[State
     topic = _only(passage.heading.rpartition(" > ")[2], subjects) or _only(passage.heading, subjects)
     topic = topic or _only(re.split(r"[/\\]", passage.source)[-1].rpartition(".")[0], subjects)
     last = None
+    several = len({mention.subject for mention in mentions(passage.text, subjects)}) > 1
     headers: list[str] = []
     for quote in sentences(passage.text):
         text = plain(quote)
@@ -73,7 +76,8 @@ def _statements(passage: Passage, subjects: Sequence[Subject]) -> Iterator[State
             headers = []
             found = list(_sentence(passage, quote, subjects, topic, last))
             last = found[-1].subject if found else None
-            yield from found
+            # Where several options are discussed, a sentence that names none may well be about none.
+            yield from (each for each in found if each.certainty == 1 or not several or tone(each.words))
 
 
 def _only(text: str, subjects: Sequence[Subject]) -> Subject | None:
@@ -102,7 +106,7 @@ def _sentence(
             continue
         rival = yardsticks[0].subject if yardsticks else None
         if spoken_of:
-            implied, certainty = _most_named(spoken_of), 1.0
+            implied, certainty = _most_named(clause, spoken_of), 1.0
         elif rival and implied in (None, rival):
             others = [subject for subject in subjects if subject != rival]
             implied = others[0] if len(others) == 1 else named("the alternative")
@@ -143,12 +147,14 @@ def unnamed(text: str, subjects: Sequence[Subject]) -> str:
 def _speaks_of_several(clause: str, found: list[Mention]) -> bool:
     return any(
         one.subject != other.subject and _CONJOINED.fullmatch(clause[one.end : other.start].lstrip())
-        for one, other in zip(found, found[1:], strict=False)  # noqa: RUF007
+        for one, other in pairwise(found)
     )
 
 
-def _most_named(found: list[Mention]) -> Subject:
+def _most_named(clause: str, found: list[Mention]) -> Subject:
     """The first, unless a later option is named far more fully."""
+    if is_present_state(clause[found[0].start : found[0].end]):
+        return found[0].subject
     fullest = max(found, key=lambda mention: mention.end - mention.start)
     partial = len(found[0].subject.keys) > 2 and found[0].end - found[0].start < (fullest.end - fullest.start) / 2
     return fullest.subject if partial else found[0].subject

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from moot.models.assembled.questions import form_of
 from moot.models.assembled.words import FUNCTION_WORDS, stem, stems, terms, vocabulary, words
@@ -11,14 +12,15 @@ from moot.record.replies import Situation
 
 SHORTEST_ABBREVIATION = 6
 
-_YES = re.compile(r"(?:yes|true|go ahead|proceed|approve|accept|do it)\b|go$", re.IGNORECASE)
-_NO = re.compile(r"(?:no|false|do not|don['’]t|not|reject|decline|do nothing|status quo|wait)\b", re.IGNORECASE)
+_YES = re.compile(r"(?:yes|true|go ahead|proceed|approve|accept|do it)\b", re.IGNORECASE)
+_NO = re.compile(r"(?:no(?!-)|no-go|false|do not|don['’]t|not|reject|decline|do nothing|status quo)\b", re.IGNORECASE)
 _KEEPING = re.compile(r"(?:keep|stay|remain|stick|retain|continue|leave)\b|.*\b(?:current|existing)\b", re.IGNORECASE)
 _MAYBE = re.compile(r"(?:maybe|unclear|uncertain|unknown|inconclusive)$", re.IGNORECASE)
 _CHOOSING = re.compile(
     r"^(?:use|choose|pick|adopt|select|go with|keep|(?:stay|remain|stick|move|switch|migrate) (?:on|with|in|at|to)) ",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(r".* (?:in|on|at|to|with|from|the) ")
 _DOING = vocabulary(
     """use choose pick adopt select go keep stay remain stick move switch migrate continue introduce start add make
     take get run try roll out up install launch buy hire sign renew build offer"""
@@ -57,9 +59,11 @@ def subjects_of(situation: Situation) -> list[Subject]:
     names: list[tuple[str | None, str]] = []
     keeping = set()
     for option in situation.options:
-        name = _CHOOSING.sub("", option.title)
-        if option.id in (said.get("yes"), said.get("no")) and (form.subjects or len(name.split()) < 3):
-            name = sides[option.id == said.get("no")]
+        name = _name_of(option, situation.options)
+        if form.kind != "alternatives" and option.id == said.get("no"):
+            name = sides[1]
+        elif form.kind != "alternatives" and option.id == said.get("yes") and len(option.title.split()) < 3:
+            name = sides[0]
         if option.id == said.get("no") or _KEEPING.match(option.title):
             keeping.add(option.id)
         names.append((option.id, name))
@@ -78,6 +82,13 @@ def subjects_of(situation: Situation) -> list[Subject]:
             telling |= _TRIED
         subjects.append(Subject(key, name or "the present arrangement", telling))
     return subjects
+
+
+def _name_of(option: Option, options: Sequence[Option]) -> str:
+    """Lisbon, where the options are "Meet in Lisbon" and "Meet in Vienna"."""
+    shared = commonprefix([each.title for each in options]) if len(options) > 1 else ""
+    lead = _LEAD_IN.match(shared)
+    return option.title[lead.end() :] if lead else _CHOOSING.sub("", option.title)
 
 
 def named(name: str) -> Subject:
@@ -102,6 +113,10 @@ def mentions(text: str, subjects: Sequence[Subject]) -> list[Mention]:
                     found.append(Mention(subject, *token.span()))
                 break
     return found
+
+
+def is_present_state(word: str) -> bool:
+    return not _PRESENT.isdisjoint(stems(word))
 
 
 def _abbreviates(word: str, subject: Subject) -> bool:

@@ -11,7 +11,7 @@ _GOOD = vocabulary(
     safest secure reliable stable robust durable sturdy fast faster fastest quick quicker prompt easy easier easiest
     simple simpler cheap cheaper cheapest affordable inexpensive efficient effective accurate healthy healthier quiet
     quieter comfortable convenient praise loved liked enjoy prefer recommend satisfied happy pleased popular benefit
-    advantage strong stronger recover survive thrive smooth flawless ample plenty familiar experienced compliant
+    advantage strong stronger recover survive thrive smooth flawless ample plenty familiar compliant
     certified approved mature intuitive helpful responsive resistant tolerated profitable compatible accessible
     punctual intact positive favourable favorable cured ahead outlast meets met"""
 )
@@ -21,7 +21,8 @@ _BAD = vocabulary(
     inaccurate dangerous toxic noisy louder dislike hate unhappy frustrated frustrating struggle suffer weak weaker
     unsupported incompatible unavailable unusable unacceptable outdated obsolete deprecated abandoned illegal banned
     worsen degrade deteriorate rejected overrun overheated flaky cramped inadequate insufficient negative drawback
-    disadvantage unfamiliar disappointing behind bankrupt"""
+    disadvantage unfamiliar disappointing behind bankrupt too ruined useless unhelpful horrible
+    terrible awful painful tedious scarce inconsistent"""
 )
 # Things of which less is better. Their mere presence is bad news.
 _HARMS = vocabulary(
@@ -39,17 +40,20 @@ _LESS_IS_BETTER = vocabulary(
 _MORE_IS_BETTER = vocabulary(
     """throughput capacity uptime availability accuracy yield revenue profit sales saving score rating satisfaction
     quality performance speed productivity retention conversion survival life lifespan range coverage efficiency
-    reliability safety warranty attendance engagement output growth morale remission sustain handle lasts margin
-    completion success"""
+    reliability safety warranty attendance engagement output growth morale remission sustain handle lasts lasted
+    margin completion success gain earn"""
 )
-_ASSETS = vocabulary("support experience expertise documentation backup encryption warranty offer provide include know")
+_ASSETS = vocabulary(
+    "support experience expertise documentation backup encryption warranty offer provide include know access"
+)
 _UP = vocabulary("more higher highest high increase rise rose raise grew double triple longer greater add extra climb")
 _DOWN = vocabulary(
     """less fewer fewest lower lowest low reduce reduction decrease cut fell fall drop halve half shorter smaller
-    decline save prevent avoid eliminate fix resolve few"""
+    decline save prevent avoid eliminate fix resolve few rare minimal negligible relieve"""
 )
 _BETTERED = vocabulary("improve improvement boost")
 _NEGATIONS = vocabulary("no not never none nobody nothing without cannot lack zero neither nor hardly rarely unable")
+_DURATION_TAKEN = re.compile(r"\b(?:in|within) [\d.]+ (?:sec|min|hour|day|week)|\d ?ms\b")
 _GRAVE = re.compile(
     r"\b(?:data loss|lost (?:\S+ ){0,2}(?:data|records|jobs|orders|messages|writes|files)|corrupt|breach|fatal|death"
     r"|died|illegal|unlawful|violat|unsafe|banned|bankrupt|fraud|injur|catastroph|revoked)",
@@ -66,11 +70,15 @@ def tone(text: str) -> float:
 
 def more_is_better(measure: str) -> float:
     """1 if a higher figure is better, -1 if a lower one is, and 0 if its words do not tell."""
-    found = _tokens(measure)
-    for group, direction in ((_HARMS, -1), (_MORE_IS_BETTER, 1), (_LESS_IS_BETTER, -1), (_GOOD, 1), (_BAD, -1)):
-        if group.intersection(found):
-            return -direction if _DOWN.intersection(found) and direction < 0 else direction
-    return -1 if re.search(r"[$€£¥]|\d ?ms\b", measure) else 0
+    found = set(_tokens(measure))
+    if _DURATION_TAKEN.search(measure):
+        return -1
+    wanted = bool(found & (_MORE_IS_BETTER | _GOOD))
+    if found & _HARMS or (found & (_LESS_IS_BETTER | _BAD) and not wanted):
+        return 1 if found & (_DOWN | {"without", "fre"}) else -1
+    if found & (_LESS_IS_BETTER | _BAD):
+        return 0
+    return 1 if wanted else -1 if re.search(r"[$€£¥]", measure) else 0
 
 
 def is_grave(text: str) -> bool:

@@ -12,10 +12,14 @@ _BLOCK_END = re.compile(
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"'”’)*]))\s+(?=[^a-z\s]|[a-z]+[A-Z])")
 _ABBREVIATION = re.compile(r"\b(?:vs|e\.g|i\.e|approx|Dr|Mr|Mrs|Ms|St|No|Fig|al)\.$")
 _LIST_MARK = re.compile(r"\s*(?:[-*+•>]|\d{1,3}[.)])\s+")
+# Stripped of their endings, these would pass for other words: "note" for "not", "rating" for "rate".
+_WHOLE = re.compile(r"not(?:e|es|ed|ing)|ratings?|last(?:s|ed)|like(?:ly)?|experienced|(?:hard|rare|late)ly|times")
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
+    if _WHOLE.fullmatch(word.casefold()):
+        return word.casefold().replace("ratings", "rating")
     word = re.sub(r"(?<=\w\w)i(?:es|ed)$", "y", word.casefold())
     word = _ENDING.sub("", _ENDING.sub("", word))
     return re.sub(r"(?<=\w{3})e$", "", re.sub(r"(?<=\w\w)([bgmnpt])\1$", r"\1", word))

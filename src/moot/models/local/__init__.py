@@ -1,0 +1,1 @@
+"""A small instruction model, run in this process."""
