@@ -165,6 +165,12 @@ def test_what_counts_as_a_header(text, rows):
     assert [row.text for row in read(text, "a.csv")] == rows
 
 
+def test_a_stray_nul_does_not_make_a_file_binary():
+    assert read("The export went on for a long time, and it lost\0 312 jobs.", "a.log")[0].text.endswith(
+        "lost 312 jobs."
+    )
+
+
 def test_a_stray_quotation_mark_swallows_no_rows():
     rows, [gap] = gaps_in(b'Queue,Note\nRedis,"lossy\nPostgres,fine\n', "a.csv")
     assert rows == ["Queue: Redis; Note: lossy", "Queue: Postgres; Note: fine"]
@@ -185,7 +191,7 @@ def test_each_line_of_a_corpus_is_a_document():
         ("0", "line 2 of c.jsonl", "", "claim: c"),
         ("c.jsonl", "line 3", "", "nameless"),
     ]
-    assert gaps_in(data, "c.jsonl")[1] == ["line 4 left out: not a JSON object"]
+    assert gaps_in(data, "c.jsonl")[1] == ["line 4 could not be read as a JSON object"]
 
 
 @pytest.mark.parametrize(
@@ -230,11 +236,16 @@ def test_a_pdf_sentence_runs_over_the_page_and_a_scanned_page_is_named():
     pdf.cell(text="The trial did not")
     pdf.text(100, 280, "1")
     pdf.add_page()
-    pdf.cell(text="lose any jobs.")
+    pdf.cell(text="lose any jobs")
+    pdf.text(10, 100, "Next")
+    pdf.text(10, 105, "steps")
     pdf.add_page()
     pdf.rect(10, 10, 50, 50)
     data = bytes(pdf.output())
-    assert gaps_in(data, "a.pdf") == (["The trial did not lose any jobs."], ["no text on page 3 (scanned?)"])
+    assert gaps_in(data, "a.pdf") == (
+        ["The trial did not lose any jobs\n\nNext steps"],
+        ["there is no text on page 3 (scanned?)"],
+    )
     assert read(data, "a.pdf")[0].place == "pages 1-2"
 
 
@@ -243,6 +254,14 @@ def test_justified_pdf_prose_is_no_table():
     text = "Internationalisation notwithstanding, " * 12 + "it works."
     pdf.multi_cell(90, text=text, align="J")
     assert read(bytes(pdf.output()), "a.pdf")[0].text == text
+
+
+def test_a_pdf_list_is_no_table():
+    pdf = new_pdf()
+    for number, item in enumerate(["Redis lost jobs", "Postgres lost none"], 1):
+        pdf.text(10, 20 + 5 * number, f"{number}.")
+        pdf.text(25, 20 + 5 * number, item)
+    assert read(bytes(pdf.output()), "a.pdf")[0].text == "1. Redis lost jobs\n2. Postgres lost none"
 
 
 def locked_pdf():

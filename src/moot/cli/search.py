@@ -1,6 +1,7 @@
 """`moot search`."""
 
 import asyncio
+import gc
 import json
 from textwrap import indent
 from typing import Annotated, Any
@@ -39,6 +40,7 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find the passages that bear on a query, in files, folders, pages or on the web."""
+    gc.set_threshold(500_000)  # Listing a large folder makes many objects and no cycles.
     options = SearchOptions(evidence or [], retrieval_method, embedding_model, model, verify, allow_host or [], no_web)
     if batch is not None and query is None:
         queries = [_query(row, f"{batch}, line {line}") for line, row in read_rows(batch)]

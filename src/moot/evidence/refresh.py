@@ -52,7 +52,7 @@ def take_snapshot(data: bytes, name: str, source: str, mask: Mask) -> tuple[Snap
         snapshot = Snapshot.of(formats.excerpts(data, name, source, mask=mask, gaps=gaps))
     except UnreadableError as error:
         return None, str(error)
-    return snapshot, f"read in part: {'; '.join(gaps)}" if gaps else ""
+    return snapshot, f"still used, but {'; '.join(gaps)}" if gaps else ""
 
 
 def _stamp(file: Found) -> str:

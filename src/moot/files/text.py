@@ -29,7 +29,7 @@ def decode(data: bytes, name: str) -> str:
     """The text that `data` holds, with `\\n` for every line end. `name` is for messages."""
     text = _characters(data, name)
     sample = text[:SAMPLE_BYTES]
-    if "\0" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
+    if sample.count("\0") > len(sample) // 50 or len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
         raise InputError(f"{name} is binary, not text.", code="binary")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -73,17 +73,19 @@ def _characters(data: bytes, name: str) -> str:
             return data.decode(wide)
         except UnicodeDecodeError as error:
             raise InputError(f"{name} is damaged {wide.upper()} text: see byte {error.start}.") from None
-    if b"\0" in data[:SAMPLE_BYTES]:
-        return _unmarked_wide(data)
+    if b"\0" in data[:SAMPLE_BYTES] and (text := _unmarked_wide(data)):
+        return text
     try:
         return data.decode()
     except UnicodeDecodeError:
+        if b"\0" in data[:SAMPLE_BYTES]:
+            raise InputError(f"{name} is binary, not text.", code="binary") from None
         return _legacy(data)
 
 
 def _unmarked_wide(data: bytes) -> str:
-    """UTF-16 or UTF-32 without a byte order mark: the reading that yields most ASCII. Failing that, it is binary."""
-    sample, best, most = data[:SAMPLE_BYTES], "\0", 0.1
+    """UTF-16 or UTF-32 without a byte order mark: the reading that yields most ASCII, if any does."""
+    sample, best, most = data[:SAMPLE_BYTES], "", 0.1
     for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
         start = sample.decode(encoding, "replace")
         share = len(start.encode("ascii", "ignore")) / len(start)

@@ -22,7 +22,7 @@ Method = Literal["keyword", "embedding", "web", "hybrid"]
 Verification = Literal["fetch", "model", "cross-reference"]
 Note = Callable[[str], None]
 
-_NO_WEB_SEARCH = "Web search needs a Gemini model (--model google, with GEMINI_API_KEY) or a server at SEARXNG_URL."
+NO_WEB_SEARCH = "Web search needs a Gemini model (--model google, with GEMINI_API_KEY) or a server at SEARXNG_URL."
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ def _open_web(
     service = catalog.open_web_search(spec)
     if service is None:
         if method == "web":
-            raise InputError(_NO_WEB_SEARCH)
+            raise InputError(NO_WEB_SEARCH)
         return None
     verify, judge = options.verify or config.verify, None
     if verify == "model":

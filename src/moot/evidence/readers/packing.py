@@ -72,7 +72,7 @@ def _whole_keys(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _cut(block: Block, mask: Callable[[str], str]) -> Iterator[Block]:
-    text = mask(block.text)
+    text = mask(block.text.replace("\0", ""))
     longest = LONGEST_DOCUMENT if block.alone else LONGEST
     if len(text) <= longest:
         block.text = text.strip("\n").rstrip()

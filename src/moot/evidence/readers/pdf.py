@@ -23,7 +23,7 @@ _one_at_a_time = threading.Lock()  # PDFium is not thread-safe, even across docu
 # PDFium joins a word that was hyphenated at a line's end, and leaves one of these marks in place of the hyphen.
 _BROKEN_WORD = re.compile("[\x02\ufffe]")
 _WORD = re.compile(r"\S+")
-_ITEM = re.compile(r"[•◦▪*–-] |\d{1,3}[.)] ")
+_ITEM = re.compile(r"[•◦▪●\uf0b7\uf0a7*–-] |\d{1,3}[.)] ")
 _FOLIO = re.compile(r"(?:page |- )?#(?: -| (?:of|/) \d+)?", re.IGNORECASE)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
@@ -52,7 +52,9 @@ def read_pdf(data: bytes) -> Iterator[Block | Gap]:
     if not sizes:
         raise UnreadableError("scanned: it has no text layer; run OCR on it first")
     if unread:
-        yield Gap(f"no text on page {', '.join(map(str, unread[:20]))}{' and more' * (len(unread) > 20)} (scanned?)")
+        yield Gap(
+            f"there is no text on page {', '.join(map(str, unread[:20]))}{' and more' * (len(unread) > 20)} (scanned?)"
+        )
     body = sizes.most_common(1)[0][0]
     larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
     levels = {size: level for level, size in enumerate(larger, 1)}
@@ -90,19 +92,18 @@ def _lines(letters: Any) -> Iterator[_Line]:
         words = list(_WORD.finditer(text, *line.span()))
         if not words:
             continue
-        first, last = words[0].start(), words[-1].end() - 1
-        pdfium.FPDFText_GetMatrix(page, first, matrix)
-        size = round(pdfium.FPDFText_GetFontSize(page, first) * math.hypot(matrix.c, matrix.d), 1)
-        cells = [[words[0][0]]]
-        for before, word in pairwise(words):
-            gap = (
-                letters.get_charbox(word.start(), loose=True)[0] - letters.get_charbox(before.end() - 1, loose=True)[2]
-            )
-            if gap > size:
-                cells.append([])
-            cells[-1].append(word[0])
-        opening, closing_box = letters.get_charbox(first, loose=True), letters.get_charbox(last, loose=True)
-        yield _Line([_spelled(" ".join(cell)) for cell in cells], size, opening[1], closing_box[1], closing_box[2])
+        middle = words[len(words) // 2].start()  # A bullet or a footnote's mark is smaller than its line.
+        pdfium.FPDFText_GetMatrix(page, middle, matrix)
+        size = round(pdfium.FPDFText_GetFontSize(page, middle) * math.hypot(matrix.c, matrix.d), 1)
+        starts = [letters.get_charbox(word.start(), loose=True) for word in words]
+        ends = [letters.get_charbox(word.end() - 1, loose=True) for word in words]
+        cells = [words[0][0]]
+        for word, start, end_before in zip(words[1:], starts[1:], ends, strict=False):
+            if start[0] - end_before[2] > size and not (len(cells) == 1 and _ITEM.fullmatch(cells[0] + " ")):
+                cells.append(word[0])
+            else:
+                cells[-1] += f" {word[0]}"
+        yield _Line(list(map(_spelled, cells)), size, top=starts[0][1], bottom=ends[-1][1], right=ends[-1][2])
 
 
 def _spelled(text: str) -> str:
@@ -135,7 +136,7 @@ def _blocks(lines: list[_Line], page: int, levels: dict[float, int]) -> Iterator
 def _table_end(lines: list[_Line], start: int) -> int:
     """Where a run of lines with the same number of cells ends, or 0 if no table starts here."""
     header, end = lines[start], start + 1
-    if len(header.cells) < 2:
+    if len(header.cells) < 2 or header.text.endswith((",", ";")):
         return 0
     while end < len(lines) and len(lines[end].cells) == len(header.cells):
         # Justified prose has wide gaps too, but between all of its words, and its lines end together.
@@ -190,6 +191,6 @@ def _mended(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _runs_on(above: Block, below: Block) -> bool:
-    if above.first != below.first - 1 or above.level or below.level or above.text.endswith((".", "!", "?")):
+    if above.last != below.first - 1 or above.level or below.level or above.text.endswith((".", "!", "?")):
         return False
     return below.text[:1].islower() or len(above.text) > LONGEST_HEADING

@@ -19,18 +19,14 @@ _BODY_KEYS = ("text", "contents", "content", "body", "abstract")
 
 def read_json(data: bytes) -> Iterator[Block | Gap]:
     text = decode(data, "It")
-    try:
-        json.loads(text, strict=False, parse_int=str)
-    except RecursionError:
-        raise UnreadableError(f"nested more than {DEEPEST} deep") from None
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and text.lstrip().partition("\n")[0].rstrip().endswith("}"):
-            yield from read_json_lines(data)
-        elif text.strip():
-            yield Gap(f"not valid JSON at line {error.lineno}, so it was read as plain text")
-            yield from read_code(data)
-    else:
+    fault = _fault(text)
+    if fault is None:
         yield from _values(text)
+    elif fault.msg == "Extra data" and text.lstrip().partition("\n")[0].rstrip().endswith("}"):
+        yield from read_json_lines(data)
+    elif text.strip():
+        yield Gap(f"it is not valid JSON at line {fault.lineno}, so it was read as plain text")
+        yield from read_code(data)
 
 
 def read_json_lines(data: bytes) -> Iterator[Block | Gap]:
@@ -44,13 +40,28 @@ def read_json_lines(data: bytes) -> Iterator[Block | Gap]:
             except InputError:
                 bad.append(number)
     if bad and not good:
-        raise UnreadableError("corrupt: no line is a JSON object")
-    if bad:
+        text = decode(data, "It")
+        if _fault(text):
+            raise UnreadableError("corrupt: no line is a JSON object")
+        yield Gap("it is one JSON value, not an object a line, so its ids are not used as sources")
+        yield from _values(text)
+    elif bad:
         others = f" and {len(bad) - 1:,} more" if bad[1:] else ""
-        yield Gap(f"line {bad[0]}{others} left out: not a JSON object")
+        yield Gap(f"line {bad[0]}{others} could not be read as a JSON object")
+
+
+def _fault(text: str) -> json.JSONDecodeError | None:
+    try:
+        json.loads(text, strict=False, parse_int=len, object_pairs_hook=len)  # No value is needed, so none is kept.
+    except RecursionError:
+        raise UnreadableError(f"nested more than {DEEPEST} deep") from None
+    except json.JSONDecodeError as error:
+        return error
+    return None
 
 
 def _document(row: dict[str, Any], number: int) -> Block:
+    row = {key: value for key, value in row.items() if value not in (None, "", [], {})}
     name = next((row.pop(key) for key in ("_id", "id") if isinstance(row.get(key), str | int)), "")
     title = row.get("title")
     heading = row.pop("title").strip() if isinstance(title, str) and len(title) <= 2 * LONGEST_HEADING else ""
@@ -93,7 +104,7 @@ def _values(text: str) -> Iterator[Block]:
                 raise UnreadableError(f"nested more than {DEEPEST} deep")
             else:
                 path = inside.path + ("" if inside.is_list else ".") + inside.next_name() if inside else ""
-                stack.append(_Container(path.removeprefix("."), is_list=token == "["))
+                stack.append(_Container(path.removeprefix(".")[-LONGEST_HEADING:], is_list=token == "["))
         else:
             value = json.loads(token, strict=False) if token[0] == '"' else token
             if inside and not inside.is_list and inside.key is None:
