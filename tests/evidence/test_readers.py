@@ -243,7 +243,7 @@ def test_a_pdf_sentence_runs_over_the_page_and_a_scanned_page_is_named():
     pdf.rect(10, 10, 50, 50)
     data = bytes(pdf.output())
     assert gaps_in(data, "a.pdf") == (
-        ["The trial did not lose any jobs\n\nNext steps"],
+        ["The trial did not lose any jobs", "Next steps"],
         ["there is no text on page 3 (scanned?)"],
     )
     assert read(data, "a.pdf")[0].place == "pages 1-2"
