@@ -83,8 +83,10 @@ def _alternatives(asked: str, action: str) -> tuple[str, ...]:
         return ()
     if action and len(action) < len(listing):
         listing = action
+    elif re.match(r"(?i)(?:how|why)\b", listing):
+        return ()
     elif _ASKING.match(listing):
-        listing = listing.partition(", ")[2] or re.sub(r"(?i)^.*?\b(?:we|i) \w+ ", "", listing)
+        listing = listing.partition(", ")[2] or re.sub(r"(?i)^.*?\b(?:we|i) (?!do\b)\w+ ", "", listing)
     else:
         listing = _JUDGED.sub("", re.sub(r"(?i)^(?:is|are|would|will) ", "", listing))
     *others, last = [_RESTART.sub("", item) for part in _OR.split(listing) for item in part.split(", ")]

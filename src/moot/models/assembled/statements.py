@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from moot.models.assembled.subjects import Mention, Subject, is_present_state, mentions, named
 from moot.models.assembled.tone import tone
-from moot.models.assembled.words import as_sentence, capitalised, plain, sentences
+from moot.models.assembled.words import as_sentence, capitalised, plain, sentences, terms
 from moot.record.evidence import Passage
 
 LONGEST_SENTENCE = 500
@@ -16,9 +16,9 @@ CARRIED_OVER = 0.6
 _CONTRAST = re.compile(r";\s|,? \b(?:but|whereas|while|although|though|yet)\b,? ", re.IGNORECASE)
 _JOINT = re.compile(r",? \b(?:and|against|versus|vs\.?|compared (?:with|to)|than)\s|, ", re.IGNORECASE)
 _YARDSTICK = re.compile(
-    r"\b(?:than|unlike|without|before|(?:compared|comparison) (?:with|to)|relative to|versus|vs\.?|instead of|beats?|outperform\w*"
-    r"|outlast\w*|ahead of|behind|(?:superior|inferior) to|(?:mov|switch|migrat)\w+ (?:away )?from"
-    r"|as (?:\w+ ){1,3}as|prefer\w* (?:\w+ ){1,4}(?:to|over))"
+    r"\b(?:than|unlike|without|before|(?:compared|comparison) (?:with|to)|relative to|versus|vs\.?|instead of"
+    r"|beats?|outperform\w*|outlast\w*|ahead of|behind|(?:superior|inferior) to"
+    r"|(?:mov|switch|migrat)\w+ (?:away )?from|as (?:\w+ ){1,3}as|prefer\w* (?:\w+ ){1,4}(?:to|over))"
     r" (?:(?:the|that|those|of|with|for|on|in|at|under|a|an|our|did|it|is|was|does) ){0,4}(?:[\w-]+ )?$",
     re.IGNORECASE,
 )
@@ -70,7 +70,7 @@ def _statements(passage: Passage, subjects: Sequence[Subject]) -> Iterator[State
         elif labelled := _labelled_cells(text):
             row = list(_row(passage, quote, labelled, subjects))
             yield from row or (_cells_on(topic, passage, quote, labelled) if topic else ())
-        elif _is_title(text):
+        elif _is_title(text, subjects):
             topic, last = _only(text, subjects) or (None if text.startswith("#") else topic), None
         else:
             headers = []
@@ -85,8 +85,9 @@ def _only(text: str, subjects: Sequence[Subject]) -> Subject | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _is_title(text: str) -> bool:
-    return text.startswith("#") or text.endswith(":") or (len(text.split()) < 3 and not re.search(r"[.:\d]", text))
+def _is_title(text: str, subjects: Sequence[Subject]) -> bool:
+    bare_name = bool(mentions(text, subjects)) and not terms(unnamed(text, subjects)) - terms("option")
+    return text.startswith("#") or text.endswith(":") or bare_name
 
 
 def _sentence(

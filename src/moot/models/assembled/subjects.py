@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from moot.models.assembled.questions import form_of
 from moot.models.assembled.words import FUNCTION_WORDS, stem, stems, terms, vocabulary, words
@@ -86,9 +85,10 @@ def subjects_of(situation: Situation) -> list[Subject]:
 
 def _name_of(option: Option, options: Sequence[Option]) -> str:
     """Lisbon, where the options are "Meet in Lisbon" and "Meet in Vienna"."""
-    shared = commonprefix([each.title for each in options]) if len(options) > 1 else ""
-    lead = _LEAD_IN.match(shared)
-    return option.title[lead.end() :] if lead else _CHOOSING.sub("", option.title)
+    lead = _LEAD_IN.match(option.title)
+    if lead and len(options) > 1 and all(each.title.startswith(lead[0]) for each in options):
+        return option.title[lead.end() :]
+    return _CHOOSING.sub("", option.title)
 
 
 def named(name: str) -> Subject:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W_]+(?:n['’]t|\+\+|#)?")
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W_]+(?:['’]t\b|\+\+|#)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])s|ing|ed|ly)$")
 _BLOCK_END = re.compile(
     r"\n(?=[ \t]{0,8}(?:\n|[-*+•#|>]|\d{1,3}[.)] |[^\n:;.]{1,40}: ))|(?<=[|:])\n|(?<![a-z,])\n(?=[A-Z])"
