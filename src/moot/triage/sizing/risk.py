@@ -10,7 +10,8 @@ _COMMANDS = (
     *("flushdb", "mkfs", "dd if=", "chmod 777", "chmod -r", "filter-branch", "filter-repo", "--delete", "s3 rm"),
     *("s3 rb", "system prune", "db:drop", "db:reset", "dropdb", "helm uninstall", "branch -d", "alter table"),
 )
-_CHANGE_VERBS = v.EDIT_VERBS | v.DESTROY_VERBS | v.STOP_VERBS | v.ACCESS_VERBS | v.OVERHAULS
+_CHANGE_VERBS = v.EDIT_VERBS | v.DESTROY_VERBS | v.STOP_VERBS | v.ACCESS_VERBS | v.OVERHAULS | v.ALTER_VERBS
+_RESHAPING = v.ALTER_VERBS | {"rename", "change", "modify", "migrate", "close", "restore", "revert", "replace"}
 _SHORT_TASK = 40
 
 
@@ -32,15 +33,20 @@ def _harms(clause: Clause, context: set[str]) -> list[str]:
     objects = words - {clause.verb} | (context if words & {"it", "them", "those", "these"} else set())
     changes = bool(verbs & _CHANGE_VERBS)
     harms = {
-        "data loss": (verbs & v.DESTROY_VERBS or clause.verb in ("format", "rewrite", "squash"))
+        "data loss": (verbs & v.DESTROY_VERBS or clause.verb in ("format", "rewrite", "squash", "trim"))
         and (objects & v.DATA or (context and objects & v.SCOPE)),
-        "bulk change": changes and context and objects & v.SCOPE and objects & (v.PEOPLE | {"row", "record"}),
+        "stored data": (clause.verb in _RESHAPING and objects & {"table", "column", "schema", "account", "profile"})
+        or (changes and context and objects & v.SCOPE and objects & (v.PEOPLE | {"row", "record"})),
         "production": (words & v.LIVE and (clause.verb or changes))
         or clause.verb in v.RELEASE_VERBS
         or (clause.verb in _CHANGE_VERBS and objects & v.INFRASTRUCTURE),
         "money": (clause.verb in v.MONEY_VERBS and objects) or (changes and objects & v.MONEY),
-        "credentials or access": clause.verb in v.ACCESS_VERBS or (changes and objects & v.SECRETS),
-        "public contract": changes and objects & v.CONTRACTS and (objects & v.EXPOSED or verbs & v.DESTROY_VERBS),
+        "credentials or access": clause.verb in v.ACCESS_VERBS
+        or ((changes or clause.verb in v.SHARE_VERBS) and objects & v.SECRETS)
+        or (clause.verb in v.SHARE_VERBS | {"make", "set"} and objects & v.OPENNESS),
+        "public contract": changes
+        and objects & v.CONTRACTS
+        and (objects & (v.EXPOSED | {"webhook"}) or verbs & v.DESTROY_VERBS),
         "message to many": clause.verb in v.SEND_VERBS and objects & (v.PEOPLE | v.SCOPE),
         "irreversible": words & v.FINALITY,
     }

@@ -17,6 +17,7 @@ _LEADS = {
     "offers a patch": ("pull request", " pr ", " pr.", "a patch", "diff --git", "/pull/"),
     "names a simple error": ("nameerror", "unboundlocalerror", "typeerror", "attributeerror", "keyerror", "indexerror"),
 }
+_ALWAYS_LARGE = frozenset(("overhaul", "rearchitect", "re-architect", "replatform"))
 _WORDING = frozenset(("message", "warning", "doc", "docs", "documentation", "docstring", "typo", "readme"))
 _DOUBTS = ("not sure", "no idea", "don't know", "do not know", "don't understand", "root cause", "nobody knows")
 
@@ -53,6 +54,7 @@ def _undertaking(reading: Reading, lead: set[str]) -> set[str]:
     parts = sum(bool(clause.verb) or len(clause.words) <= 4 for clause in asked)
     reach = len(systems) + len(breadth) + len(words & v.LASTING_WORK) + (parts >= 3) - 2 * bool(slight)
     reach += bool(overhauls and {"from", "to"} <= words) + bool(builds and systems & {"system", "platform", "app"})
+    reach += bool(reworks and systems and words & {"entire", "whole", "across"}) + bool(verbs & _ALWAYS_LARGE)
     needed = 1 if overhauls else 2 if builds else 3 if reworks else None
     if needed is None or reach < needed:
         return set()

@@ -31,13 +31,18 @@ FOREIGN = _set(
 LIGHT_VERBS = _set(
     """reword rephrase capitalize capitalise lowercase uppercase indent reindent dedent unindent reformat alphabetize
     alphabetise proofread spell spellcheck italicize italicise bold underline center centre align pluralize tidy lint
-    tweak nudge clarify mention annotate uncomment prettify hyphenate unbold credit gitignore"""
+    tweak nudge clarify mention annotate uncomment simplify translate explain describe left-align right-align join
+    prettify hyphenate unbold credit gitignore"""
 )
-EDIT_VERBS = _set(
-    """change rename set bump update correct swap move replace increase decrease reduce raise lower adjust sort reorder
-    shorten widen hide pin use make format wrap put switch edit mark inline trim silence suppress ignore skip quote
-    escape flip enlarge shrink darken lighten round point link note print log comment document expand increment toggle
-    append insert close collapse standardize standardise refresh regenerate restore revert break show display say"""
+# Nudges are small whatever they move, unless it is guarded. The other edits can be of any size.
+NUDGE_VERBS = _set(
+    """rename bump correct swap adjust reorder shorten widen hide pin wrap inline trim silence enlarge shrink
+    darken lighten note comment document increment collapse link"""
+)
+EDIT_VERBS = NUDGE_VERBS | _set(
+    """change set update move replace increase decrease reduce raise lower sort use make format put switch edit mark
+    suppress ignore skip escape flip round point print log expand toggle append insert close standardize standardise
+    prefix normalize normalise refresh regenerate restore revert break show display say modify"""
 )
 BUILD_VERBS = _set(
     """add fix create write implement build support allow enable handle improve refactor extract convert introduce
@@ -50,7 +55,7 @@ BLEMISHES = _set(
     whitespace indentation formatting wording phrasing newline semicolon comma apostrophe colon parenthesis paren brace
     bracket docstring javadoc jsdoc todo fixme import casing spacing padding margin alignment shebang copyright nit
     tooltip placeholder favicon badge emoji hint annotation hyphen backtick printf println console.log debugger noqa
-    eol tab blank plural"""
+    eol tab blank plural parentheses"""
 )
 # Small things in code or on a page, some of which also name users' data.
 LIGHT_THINGS = _set(
@@ -59,17 +64,28 @@ LIGHT_THINGS = _set(
     bullet space quote period dot slash dash description screenshot image width height size radius border shadow opacity
     anchor reference mention section snippet version copy button banner greeting style css cursor z-index attribute
     argument parameter param character letter number return keyword prefix suffix order toc email address case
-    log output helper alias background weight lint linter assertion"""
+    log output helper alias background weight lint linter assertion aria-label underline corner avatar spinner divider separator mark exclamation ellipsis author sample blurb
+    instruction subheading sidebar navbar breadcrumb hover contrast italic shade tint glyph symbol acronym abbreviation
+    tagline subtitle legend asset
+    summary"""
 )
 DOCUMENTS = _set(
     """readme changelog doc docs documentation guide tutorial manual faq wiki comment docstring contributing license
     licence authors contributors codeowners gitignore editorconfig dockerignore gitattributes runbook handbook howto
-    glossary help example markdown blog article notes template"""
+    glossary help example markdown notes quickstart walkthrough intro introduction cheatsheet"""
 )
 SURFACES = _set("message label dialog modal button tooltip page screen heading title text form banner footer menu test")
+CODE_PIECES = _set(
+    """const let f-string else cast boolean expression ternary breakpoint assert await semicolon underscore literal
+    magic lambda getter regex snippet none timeout default delay html div span list numbering ending pixel px
+    opacity dependency logger include alphabetically decorator prop indent executable ds_store shell fixture block enum flake8 pylint mypy
+    identifier hex level count length interval"""
+)
+FORMATTERS = _set("prettier black gofmt isort eslint ruff rustfmt formatter linter clang-format fmt spellcheck")
 DIMINUTIVES = _set(
     """unused trailing stray extra redundant leftover duplicate duplicated commented commented-out missing minor tiny
-    trivial one-line one-liner single cosmetic dead unnecessary outdated stale unreachable small simple quick obvious"""
+    trivial one-line one-liner single cosmetic dead unnecessary outdated stale unreachable small simple quick obvious useless
+    empty unclosed unbalanced obsolete debug debugging double pointless superfluous noisy"""
 )
 
 # Large work.
@@ -106,7 +122,8 @@ DESTROY_VERBS = _set(
     prune empty kill terminate decommission deprovision teardown tear trash scrap zap blow rid expunge eradicate rm del
     dump ditch toss clobber annihilate unlink evict expire anonymize anonymise scrub zero null nullify vacuum dispose
     axe bin torch burn eliminate strip clean cleanup retire sunset cancel deactivate ban suspend uninstall dismantle
-    reinitialize reinitialise recreate reimage reformat repartition reseed throw blast deregister detach"""
+    reinitialize reinitialise recreate reimage reformat repartition reseed throw blast deregister detach
+    unsubscribe disconnect lose"""
 )
 SCOPE = _set("all every everything everyone everybody entire whole each bulk mass recursively older existing")
 DATA = _set(
@@ -116,30 +133,36 @@ DATA = _set(
     transaction order session mailbox inbox s3 rds redis postgres postgresql mysql mongo mongodb dynamodb elasticsearch
     kafka filesystem directory folder state stack environment registry replica shard zone vpc pii profile subscription
     logs files photos posts messages emails documents attachments entries pvc wal ssd nas keyspace organization org
-    workspace project region sql"""
+    workspace project region sql wiki laptop website site"""
 )
 PEOPLE = _set("customer user tenant client subscriber member patient employee everyone everybody vendor supplier")
 LIVE = _set("production prod live prd mainnet")
 INFRASTRUCTURE = _set(
     """dns nameserver mx cname firewall balancer cluster failover datacenter iam vpc terraform retention replication
-    autoscaling ingress gateway domain bucket backup database db cron"""
+    autoscaling ingress gateway domain bucket backup database db cron replica monitoring alerting pager alert
+    alarm consent gdpr medical legal compliance primary cdn raid host quota limit fraud"""
 )
 MONEY = _set(
     """payment refund invoice billing payout payroll salary price pricing fee tax vat balance fund money wire charge
-    credit discount coupon subscription stripe paypal bank iban wallet currency interest usd eur dollar euro wage"""
+    credit discount coupon subscription stripe paypal bank iban wallet currency interest commission royalty withdrawal deposit usd eur dollar euro wage"""
 )
 MONEY_VERBS = _set("refund charge pay wire transfer bill reimburse recharge debit void buy purchase sell withdraw")
 SECRETS = _set(
     """password credential secret token key certificate cert keystore passphrase permission privilege admin root sudo
     access role acl mfa 2fa two-factor encryption tls ssl https auth authentication authorization csrf cors signing
-    verification jwt salt ssh security login oauth sso waf captcha superuser kms vault hashing"""
+    verification jwt salt ssh security login oauth sso waf captcha superuser kms vault hashing env ssn
+    card cvv pii protection sandbox sanitization sanitizer allowlist whitelist ownership owner anonymous"""
 )
 # These change who can do what, or what the world sees, whatever their object.
 ACCESS_VERBS = _set("rotate revoke grant expose leak bypass hardcode hard-code chmod chown invalidate rekey decrypt")
+SHARE_VERBS = _set("give share commit push post paste upload export copy open store allow hand")
+ALTER_VERBS = _set("merge alter roll scale backfill dedupe deduplicate squash rebase downgrade resize double repoint")
+OPENNESS = _set("public publicly world internet anyone private")
 STOP_VERBS = _set("disable turn switch stop shut shutdown restart reboot pause halt block drain unplug lock skip take")
 RELEASE_VERBS = _set("deploy publish unpublish release ship yank rollback promote force-push cutover launch")
-SEND_VERBS = _set("send email mail notify text sms broadcast announce message resend")
+SEND_VERBS = _set("send email mail notify text sms broadcast announce resend tweet")
 CONTRACTS = _set("api endpoint sdk webhook interface contract protocol response payload schema route signature abi")
+INTERFACE_PIECES = _set("flag option cli command field event setting package bucket subdomain slug redirect metric")
 EXPOSED = _set("public published external partner third-party v1 v2 v3 customer-facing rest consumer client stable")
 FINALITY = _set("irreversible irreversibly irrevocably permanently unrecoverable forever destructive hard-delete")
 
