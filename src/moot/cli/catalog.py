@@ -12,7 +12,11 @@ TRIAGE: Commands = {
     "status": ("triage:status", "Show all open work", "moot status"),
     "campaign": ("triage:campaign", "Begin work of several sittings", 'moot campaign sso "Add single sign-on"'),
     "step": ("triage:step", "Write a campaign's next artifact", "moot step spec --campaign sso < spec.md"),
-    "check-escalation": ("triage:check_escalation", "Is the class still right?", "moot check-escalation B --attempts 3"),
+    "check-escalation": (
+        "triage:check_escalation",
+        "Is the class still right?",
+        "moot check-escalation B --attempts 3",
+    ),
     "worktree": ("triage:worktree", "Work on tasks in parallel git worktrees", "moot worktree list"),
     "outcome": ("triage:outcome", "Record what tasks really took", "moot outcome --import history.csv"),
     "recall": ("triage:recall", "Search past outcomes", 'moot recall "login"'),

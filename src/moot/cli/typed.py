@@ -1,5 +1,7 @@
 """Running the commands that are written with Typer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +18,7 @@ def load(name: str) -> Any:
     app = getattr(import_module(f"moot.cli.{module}"), attribute)
     if not isinstance(app, typer.Typer):
         function, app = app, typer.Typer()
-        app.command(name, cls=getattr(function, "command_class", None))(function)
+        app.command(name)(function)
     app.rich_markup_mode = None
     app._add_completion = False
     command = typer.main.get_command(app)
@@ -25,12 +27,24 @@ def load(name: str) -> Any:
 
 
 def invoke(name: str, arguments: list[str]) -> int:
-    try:
+    with _usage_errors(name):
         code = load(name).main(
             arguments, prog_name=f"moot {name}", standalone_mode=False, help_option_names=["-h", "--help"]
         )
+    return code if isinstance(code, int) else 0
+
+
+def parsed(name: str, arguments: list[str]) -> Any:
+    """The context that the command would be called with."""
+    with _usage_errors(name):
+        return load(name).make_context(f"moot {name}", arguments)
+
+
+@contextmanager
+def _usage_errors(name: str) -> Iterator[None]:
+    try:
+        yield
     except typer.Abort:
         raise KeyboardInterrupt from None
     except typer.TyperException as error:
         raise InputError(f"{error.format_message()} See `moot {name} --help`.", code="usage") from None
-    return code if isinstance(code, int) else 0

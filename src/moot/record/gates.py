@@ -18,6 +18,7 @@ class Gate(Data):
     options: list[str] = []
     objections: list[str] = []
     criteria: list[str] = []
+    topics: list[str] = []
     members: list[str] = []
     """At a `team` gate, the team proposed; at a `ballot` gate, the members still to answer."""
     needs_person: bool = False
@@ -35,6 +36,9 @@ class Answer(Data):
     """Ids of objections. Only a person, or an operator with a `name`, can accept one."""
     members: list[str] = []
     """At a `team` gate, the new team; at a `ballot` gate, the one member who is answering."""
+    confidence: float | None = None
+    concerns: list[str] = []
+    """With a ballot: those of the gate's topics that worry this member."""
     by: Answerer = "person"
     name: str = ""
 

@@ -46,7 +46,7 @@ class BallotReply(Data):
     concerns: list[Concern] = []
     reason: str
     option: str | None = None
-    confidence: float
+    confidence: float | None
     moved_by: str = NOT_MOVED
 
 

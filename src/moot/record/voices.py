@@ -29,7 +29,8 @@ class Ballot(Data):
     sealed: bool
     option: str | None
     """Null where the question is open, so that there is nothing to vote on."""
-    confidence: float
+    confidence: float | None
+    """Null in a review, and where a person or an outside agent gave none."""
     reason: str
     claims: list[str] = []
     concerns: list[Concern] = []

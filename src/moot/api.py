@@ -1,0 +1,89 @@
+"""The public API, which `moot` re-exports. Each function has an async twin where a run may take minutes."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, Unpack
+
+from moot.engine.context import Progress
+from moot.evidence.checking.verification import Verification
+from moot.record.gates import Answer
+from moot.record.record import Record
+from moot.runtime import audit, runs
+from moot.runtime.checker import verify_claim
+from moot.runtime.forking import ForkOptions, prepare_fork
+from moot.runtime.home import store
+from moot.runtime.options import LimitOptions, Location, RunOptions, listed
+
+T = TypeVar("T")
+OnProgress = Callable[[Progress], None] | None
+
+
+def deliberate(question: str, *, on_progress: OnProgress = None, **options: Unpack[RunOptions]) -> Record:
+    """Deliberate a question, and give its record. If the record's `status` is `waiting`, go on with `resume`.
+
+    Raises `InputError` before any call is made, and `RunError`, with a `run_id` to resume, if the run stops short.
+    """
+    return _wait_for(deliberate_async(question, on_progress=on_progress, **options))
+
+
+async def deliberate_async(question: str, *, on_progress: OnProgress = None, **options: Unpack[RunOptions]) -> Record:
+    run_id = await asyncio.to_thread(runs.submit, question, options, on_progress)
+    return runs.succeeded(await runs.proceed(run_id, runs.Sitting(on_progress=on_progress)))
+
+
+def resume(
+    run: str,
+    answer: Answer | None = None,
+    *,
+    yes: bool = False,
+    on_progress: OnProgress = None,
+    **limits: Unpack[LimitOptions],
+) -> Record:
+    """Continue a stopped run, with the answer to its gate if it is waiting. No recorded call is repeated."""
+    return _wait_for(resume_async(run, answer, yes=yes, on_progress=on_progress, **limits))
+
+
+async def resume_async(
+    run: str,
+    answer: Answer | None = None,
+    *,
+    yes: bool = False,
+    on_progress: OnProgress = None,
+    **limits: Unpack[LimitOptions],
+) -> Record:
+    run_id = await asyncio.to_thread(lambda: store().resolve(run))
+    return runs.succeeded(await runs.proceed(run_id, runs.Sitting(limits, yes, answer, on_progress=on_progress)))
+
+
+def fork(run: str, *, on_progress: OnProgress = None, **changes: Unpack[ForkOptions]) -> Record:
+    """Run again with something changed, paying only for the calls whose input changed."""
+    run_id = runs.enter(prepare_fork(store().resolve(run), changes, runs.notes_to(on_progress)))
+    return resume(run_id, on_progress=on_progress)
+
+
+def report(run: str) -> Record:
+    """A run's record, by its id or a unique prefix. For a run in progress, the record so far."""
+    return _wait_for(audit.current_record(store().resolve(run)))
+
+
+def replay(run: Location) -> Record:
+    """Verify a run or a receipt file, and rebuild its record. Raises `MootError` naming the first thing altered."""
+    return _wait_for(audit.replay(listed(run)[0]))
+
+
+def verify(claim: str, *, evidence: Location | Sequence[Location], checker: str | None = None) -> Verification:
+    """Check one claim against files, folders or URLs."""
+    return _wait_for(verify_claim(claim, listed(evidence), checker))
+
+
+def _wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Also where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)

@@ -1,0 +1,60 @@
+"""Taking a run forward from the command line, and ending with the right output and exit code."""
+
+import asyncio
+import signal
+import sys
+from dataclasses import replace
+
+import typer
+
+from moot.cli.output import note, print_json, say
+from moot.cli.progress import Display
+from moot.cli.prompting import Prompter
+from moot.errors import MootError, RunError
+from moot.record.record import Record
+from moot.reports.render import render_json
+from moot.reports.terminal import print_record
+from moot.runtime import runs
+from moot.runtime.home import store
+
+EXIT_CODES = {"waiting": 3, "aborted": 1}
+
+
+def sit(run_id: str, sitting: runs.Sitting, display: Display, gate_timeout: float | None = None) -> Record:
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not sitting.yes:
+        sitting = replace(sitting, ask=Prompter(runs.brief_of(store().pins(run_id)), display, gate_timeout))
+    # Being told to end is the same as Ctrl-C: the lease is given up, and the user learns how to go on.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        with display.shown():
+            return runs.succeeded(asyncio.run(runs.proceed(run_id, replace(sitting, on_progress=display))))
+    except KeyboardInterrupt:
+        stopped = RunError(f"Interrupted. Continue with `moot resume {run_id}`.", code="interrupted", run_id=run_id)
+        stopped.exit_code = 130
+        raise stopped from None
+    except MootError as error:
+        if error.exit_code == 1 and not getattr(error, "run_id", None) and error.code != "tampered":
+            advice = f"{error.message.rstrip('.')}. Once that is mended, continue with `moot resume {run_id}`."
+            raise RunError(advice, code=error.code, run_id=run_id) from None
+        raise
+
+
+def conclude(record: Record, *, as_json: bool) -> None:
+    if as_json:
+        print(render_json(record), end="")
+        if record.gate:
+            note(f"Waiting at the {record.gate.id} gate. Continue with `moot answer {record.run_id} --choice X`.")
+    else:
+        print_record(record)
+    if code := EXIT_CODES.get(record.status):
+        raise typer.Exit(code)
+
+
+def hand_over(run_id: str, sitting: runs.Sitting, *, as_json: bool) -> None:
+    from moot.workers.client import schedule
+
+    asyncio.run(schedule(run_id, sitting))
+    if as_json:
+        print_json({"run_id": run_id, "status": "queued"})
+    else:
+        say(run_id)

@@ -1,0 +1,116 @@
+"""What a run's first journal entry pins: all that the run depends on, so that an upgrade breaks no waiting run."""
+
+from typing import Any, Literal
+
+from moot.evidence.library import EvidenceFile
+from moot.personas.schema import Persona
+from moot.protocols.presets import Preset
+from moot.protocols.schema import Protocol
+from moot.record.base import Data
+from moot.record.evidence import Passage, SkippedFile
+from moot.record.replies import CodePart, Lens
+from moot.record.voices import Member
+from moot.tools.policy import Policy
+
+BRIEF_FORMAT = 1
+
+RetrievalMethod = Literal["keyword", "embedding", "web", "hybrid"]
+VerifyMethod = Literal["fetch", "model", "cross-reference"]
+
+
+class Seat(Member):
+    lens: Lens | None = None
+
+
+class Player(Data):
+    """What the record says of a model."""
+
+    family: str
+    note: str = ""
+    scaffolded: bool = False
+    """It works from the situation's fields, not from the prompt."""
+
+
+class Casting(Data):
+    models: list[str]
+    by_role: dict[str, str] = {}
+    by_tier: dict[str, str] = {}
+    fallback: str | None = None
+    checker: str = "none"
+    """`local`, `none`, `extractive`, or `chat` for a call to the `validator` role's model."""
+    players: dict[str, Player] = {}
+    temperature: float | None = None
+    max_output_tokens: int | None = None
+
+    def model_for(self, role: str, index: int = 0, tier: str | None = None) -> str:
+        return self.by_role.get(role) or self.by_tier.get(tier or "") or self.models[index % len(self.models)]
+
+
+class Sources(Data):
+    locations: list[str] = []
+    folder: str = ""
+    files: list[EvidenceFile] = []
+    skipped: list[SkippedFile] = []
+    remembered: list[Passage] = []
+    """From past decisions."""
+    method: RetrievalMethod = "keyword"
+    embedding_model: str | None = None
+    web: str | None = None
+    """The model that grounds web searches, or `searxng`."""
+    verify: VerifyMethod | None = None
+    allow_hosts: list[str] = []
+
+
+class Limits(Data):
+    """These change no reply, so a resumed run may set them anew."""
+
+    max_calls: int | None = None
+    max_cost: float | None = None
+    token_budget: int | None = None
+    timeout: float = 120.0
+    max_concurrent: int | None = None
+    max_parallel_branches: int | None = None
+
+
+class Revision(Data):
+    """What a fork changes without changing the calls made before the change matters."""
+
+    parent: str
+    added_options: list[str] = []
+    removed_options: list[str] = []
+    weights: dict[str, float] = {}
+
+
+class Brief(Data):
+    format_version: int = BRIEF_FORMAT
+    question: str
+    options: list[str] = []
+    weights: dict[str, float] = {}
+    constraints: list[str] = []
+    background: list[str] = []
+    code: list[list[CodePart]] = []
+    """The code under review, in portions that each fit one prompt."""
+    follow_up_of: str | None = None
+    revision: Revision | None = None
+
+    protocol: Protocol
+    prompts: dict[str, str]
+    personas: list[Persona] = []
+    preset: Preset
+    members: list[str] = []
+    charter: list[Seat] = []
+    quorum: int | None = None
+    track_record: dict[str, Any] | None = None
+    seed: int
+
+    casting: Casting
+    sources: Sources = Sources()
+    policy: Policy = Policy()
+    redact: list[str] = []
+    limits: Limits = Limits()
+    gates: bool | None = None
+    """True waits at every gate, False passes them, and None leaves it to each gate."""
+    yes: bool = False
+    tie_threshold: float = 0.05
+    review_days: int = 90
+    config_file: str | None = None

@@ -1,0 +1,69 @@
+"""What a run has spent, and stopping it before it spends more than it may."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from moot.engine.brief import Limits
+from moot.errors import RunError
+from moot.journal.chain import Entry
+from moot.record.record import Usage
+
+CHARACTERS_PER_TOKEN = 4
+
+
+def paid_for(entries: Iterable[Entry]) -> list[Entry]:
+    """The calls that this run made itself, as against those that a fork took from its parent."""
+    return [entry for entry in entries if entry.kind in ("model", "web") and "inherited_from" not in entry.result]
+
+
+def usage_of(entries: Iterable[Entry]) -> Usage:
+    results = [entry.result for entry in paid_for(entries)]
+    replies = [result for result in results if "error" not in result]
+    costs = [reply["cost_usd"] for reply in replies]
+    return Usage(
+        calls=len(results),
+        input_tokens=sum(reply["input_tokens"] for reply in replies),
+        output_tokens=sum(reply["output_tokens"] for reply in replies),
+        cached_tokens=sum(reply.get("cached_tokens", 0) for reply in replies),
+        # `fsum` gives the same total in any order of arrival.
+        cost_usd=None if None in costs else round(math.fsum(costs), 8),
+    )
+
+
+class Budget:
+    def __init__(self, limits: Limits, entries: Sequence[Entry]) -> None:
+        self._limits = limits
+        self._entries = entries
+        self._calls = len(paid_for(entries))
+        self._in_flight: list[int] = []
+
+    @contextmanager
+    def spending(self, prompt_characters: int) -> Iterator[None]:
+        """Calls in flight count at their likely size, so that a parallel wave cannot run far past a limit."""
+        tokens = prompt_characters // CHARACTERS_PER_TOKEN
+        self._refuse_past_limits(sum(self._in_flight) + tokens)
+        self._calls += 1
+        self._in_flight.append(tokens)
+        try:
+            yield
+        finally:
+            self._in_flight.remove(tokens)
+
+    def _refuse_past_limits(self, tokens_ahead: int) -> None:
+        limits = self._limits
+        if limits.max_calls is not None and self._calls >= limits.max_calls:
+            raise _spent(f"--max-calls {limits.max_calls}")
+        if limits.token_budget is None and limits.max_cost is None:
+            return
+        usage = usage_of(self._entries)
+        tokens = usage.input_tokens + usage.output_tokens
+        if limits.token_budget is not None and tokens + tokens_ahead > limits.token_budget:
+            raise _spent(f"--token-budget {limits.token_budget} ({tokens:,} used)")
+        cost = usage.cost_usd or 0.0
+        if limits.max_cost is not None and cost and cost * (1 + tokens_ahead / max(tokens, 1)) > limits.max_cost:
+            raise _spent(f"--max-cost {limits.max_cost:g} (${cost:.4f} spent)")
+
+
+def _spent(limit: str) -> RunError:
+    return RunError(f"The next call would pass {limit}.", code="budget")

@@ -1,0 +1,115 @@
+"""What every step is given: the run, with the parts that it may use, and its own place in the protocol."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Protocol
+
+from moot.engine.board import Board
+from moot.engine.brief import Brief, Limits, Seat
+from moot.engine.budget import Budget
+from moot.errors import RunError
+from moot.evidence.checking.judges import Judge
+from moot.journal.effects import Effects
+from moot.models.ports import ChatModel, WebResults
+from moot.record.evidence import Passage
+from moot.record.gates import Answer, Gate
+
+
+class Progress(NamedTuple):
+    """`working` says what is under way, `done` what came of it, and `notice` what the user should know."""
+
+    kind: Literal["working", "done", "notice"]
+    text: str
+
+
+class World(Protocol):
+    """All that lies outside the journal. A replay never touches it."""
+
+    def chat(self, spec: str) -> ChatModel: ...
+
+    def entailment_judge(self) -> Judge: ...
+
+    async def search(self, query: str, limit: int) -> list[Passage]: ...
+
+    async def read(self, source: str) -> list[Passage]: ...
+
+    async def search_web(self, query: str, limit: int) -> WebResults: ...
+
+    async def fetch(self, url: str) -> list[Passage]: ...
+
+    async def answer(self, gate: Gate) -> Answer | None:
+        """What someone says to this gate, or None if nobody is there to ask."""
+
+    @property
+    def attended(self) -> bool:
+        """Whether `answer` asks a person, who may also leave it unanswered."""
+
+
+Weigh = Callable[[Mapping[str, str], Sequence[str]], dict[str, float]]
+
+
+@dataclass
+class Run:
+    id: str
+    brief: Brief
+    journal: Effects
+    world: World
+    limits: Limits
+    yes: bool = False
+    weigh: Weigh | None = None
+    on_progress: Callable[[Progress], None] | None = None
+    budget: Budget = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.budget = Budget(self.limits, self.journal.entries)
+
+    def tell(self, kind: Literal["working", "done", "notice"], text: str) -> None:
+        if self.on_progress:
+            self.on_progress(Progress(kind, text))
+
+    async def effect(
+        self, path: str, kind: str, request: Any, perform: Callable[[], Awaitable[dict[str, Any]]]
+    ) -> dict[str, Any]:
+        result: dict[str, Any] = (await self.journal.effect(path, kind, request, perform)).result
+        return result
+
+
+@dataclass(frozen=True)
+class Scope:
+    run: Run
+    board: Board
+    path: str = ""
+    step: str = ""
+    """The nearest id given in the protocol, for tool policies."""
+    seat: Seat | None = None
+    branch: str | None = None
+    portion: int | None = None
+
+    @property
+    def brief(self) -> Brief:
+        return self.run.brief
+
+    @property
+    def option(self) -> str | None:
+        """The option at the top of this branch."""
+        return self.board.lineage(self.branch)[0].id if self.branch else None
+
+    def at(self, name: str, **changes: Any) -> "Scope":
+        return replace(self, path=f"{self.path}/{name}" if self.path else name, **changes)
+
+
+class Stalled(RunError):
+    """Too many calls failed to go on. A resumed run tries the calls in `retry` again."""
+
+    def __init__(self, message: str, code: str, retry: Sequence[str]) -> None:
+        super().__init__(message, code=code)
+        self.retry = retry
+
+
+class Waiting(Exception):
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+
+
+class Aborted(Exception):
+    pass

@@ -1,0 +1,57 @@
+"""How firm a recommendation is. Code lists each reason for doubt; no model's self-assessment enters but its votes."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from moot.engine.context import Scope
+from moot.engine.outcome import Outcome, dissenting_ballots, signals_of
+from moot.record.evidence import Claim
+from moot.record.record import Firmness
+from moot.record.tally import leaders, shifts
+
+LOW_CONFIDENCE = 0.6
+
+
+def firmness_of(scope: Scope, outcome: Outcome, deciding: Sequence[Claim]) -> tuple[Firmness, list[str]]:
+    grave, lesser = list(_grave(scope, outcome, deciding)), list(_lesser(scope, outcome))
+    return "tentative" if grave or len(lesser) > 2 else "moderate" if lesser else "firm", grave + lesser
+
+
+def _grave(scope: Scope, outcome: Outcome, deciding: Sequence[Claim]) -> Iterator[str]:
+    board = scope.board
+    if any(o.blocking and o.status == "open" and o.option == outcome.winner for o in board.objections.values()):
+        yield "A blocking objection to it is open."
+    if not any(claim.status == "supported" for claim in deciding):
+        yield "Only weakly supported claims speak for it." if deciding else "No checked evidence speaks for it."
+    if outcome.close:
+        yield "Another option scores almost the same."
+    if outcome.decided_by == "gate":
+        yield "The deliberation did not settle it."
+
+
+def _lesser(scope: Scope, outcome: Outcome) -> Iterator[str]:
+    board, winner = scope.board, outcome.winner
+    last = board.ballots_of(board.rounds)
+    if dissenters := len(dissenting_ballots(board, outcome)):
+        yield f"{dissenters} of {len(board.analysts)} members voted otherwise."
+    if failed := {c.text for c in board.claims.values() if c.failed and (c.option == winner) == (c.stance == "for")}:
+        yield f"Claims for it that failed their check: {len(failed)}."
+    if any(shift.conformity and shift.after == winner for shift in shifts(board.ballots.values())):
+        yield "A vote moved to it with no claim to show for the move."
+    totals = board.case().totals(board.contenders, board.criteria)
+    if winner not in (top := leaders(totals)):
+        yield f"The checked claims, weighted by the criteria, favour “{board.nodes[top[0]].title}”."
+    confidences = [b.confidence for b in last if b.option == winner and b.confidence is not None]
+    if confidences and fmean(confidences) < LOW_CONFIDENCE:
+        yield "Those who voted for it were unsure."
+    if any(attempt.outcome == "failed" for attempt in board.attempts.values()):
+        yield "A call failed, so a voice is missing."
+    elif board.rounds and len(last) < len(board.analysts):
+        yield f"{len(board.analysts) - len(last)} of {len(board.analysts)} members took no position."
+    if signals_of(board):
+        yield "Several members raised the same concern on their own."
+    if not board.frame.clear and board.frame.follow_up_questions:
+        yield "The question was left unclear."
+    seats = board.analysts or board.roles.values()
+    if any(scope.brief.casting.players[seat.model].scaffolded for seat in seats if seat.model):
+        yield "It was reached with a small local model, or none."

@@ -1,0 +1,103 @@
+"""How a run stands, worked out from the board whenever it is needed, so that it can never be stale."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from moot.engine.board import Board
+from moot.engine.context import Scope
+from moot.record.tally import convergent_signals, latest, leaders, majority_of, majority_winner, tally
+from moot.record.voices import Ballot, Signal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    winner: str | None = None
+    decided_by: Literal["vote", "weighted_vote", "score", "gate"] = "vote"
+    close: list[str] = field(default_factory=list)
+    """Options that are tied, or too near each other to call."""
+    weighted: dict[str, float] | None = None
+
+
+def quorum_of(scope: Scope) -> int:
+    return scope.brief.quorum or majority_of(len(scope.board.analysts))
+
+
+def outcome_of(scope: Scope) -> Outcome:
+    board = scope.board
+    if board.kind == "review":
+        confirmed = sum(finding.confirmed for finding in board.findings.values())
+        return Outcome(f"The review has {confirmed} confirmed finding{'' if confirmed == 1 else 's'}.")
+    if board.kind == "open":
+        positions = len(latest(board.ballots.values()))
+        return Outcome(f"An open question, so there was no vote. Positions given: {positions}.{_why_none(board)}")
+    if not board.contenders:
+        return Outcome("No option is left, so nothing is recommended.")
+    if board.chosen in board.contenders and board.chosen:
+        return Outcome(f"{_titles(board, [board.chosen])} was chosen at the trade-off gate.", board.chosen, "gate")
+    return _by_vote(scope) if board.rounds and not board.reweighed else _by_score(scope)
+
+
+def _by_vote(scope: Scope) -> Outcome:
+    board = scope.board
+    ballots = board.ballots_of(board.rounds)
+    votes = tally(ballots, board.contenders)
+    cast = sum(votes.values())
+    if len(ballots) < quorum_of(scope) or not cast:
+        taken = f"Only {len(ballots)} of {len(board.analysts)} members" if ballots else "No member"
+        return Outcome(f"{taken} took a position, so nothing is recommended.{_why_none(board)}")
+    winner = majority_winner(votes)
+    weighted = None
+    if scope.run.weigh:
+        weighted = scope.run.weigh({b.member: b.option for b in ballots if b.option in votes and b.option}, list(votes))
+        top = leaders(weighted)
+        if len(top) == 1 and top != [winner] and votes[top[0]]:
+            count = f"{votes[top[0]]} of {cast} votes by plain count"
+            verdict = f"{_titles(board, top)} leads once votes are weighted by track record, with {count}."
+            return Outcome(verdict, top[0], "weighted_vote", weighted=weighted)
+    if winner:
+        return Outcome(f"{_titles(board, [winner])} has {votes[winner]} of {cast} votes.", winner, weighted=weighted)
+    top = leaders(votes)
+    if len(top) > 1:
+        verdict = f"A tie: {_titles(board, top)} each have {votes[top[0]]} of {cast} votes."
+    else:
+        verdict = f"A split: {_titles(board, top)} leads with {votes[top[0]]} of {cast} votes, short of a majority."
+    return Outcome(verdict, close=[option for option in votes if votes[option]], weighted=weighted)
+
+
+def _by_score(scope: Scope) -> Outcome:
+    board = scope.board
+    case = board.case()
+    totals = case.totals(board.contenders, board.criteria)
+    top = leaders(totals)
+    nothing_known = not board.objections and not any(claim.stands for claim in board.claims.values())
+    if nothing_known and len(top) == len(totals):
+        return Outcome(f"No checked evidence tells the options apart, so nothing is recommended.{_why_none(board)}")
+    best = totals[top[0]]
+    near = [option for option, total in totals.items() if option in top or best - total < scope.brief.tie_threshold]
+    if len(top) > 1:
+        return Outcome(f"A tie: {_titles(board, top)} score the same.", decided_by="score", close=near)
+    late = " under the new weights, which came after the vote" if board.reweighed and board.rounds else ""
+    verdict = f"{_titles(board, top)} has the highest score{late}."
+    return Outcome(verdict, top[0], "score", close=near if len(near) > 1 else [])
+
+
+def _why_none(board: Board) -> str:
+    declined = (path for path, attempt in board.attempts.items() if attempt.outcome == "declined")
+    cause = next((board.abstentions[path].cause for path in declined), "")
+    return f" {cause}" if cause else ""
+
+
+def _titles(board: Board, options: list[str]) -> str:
+    return " and ".join(f"“{board.nodes[option].title}”" for option in options)
+
+
+def dissenting_ballots(board: Board, outcome: Outcome) -> list[Ballot]:
+    """Every last vote that the outcome does not follow. A dissenter who then fell silent still dissents."""
+    ballots = [ballot for ballot in latest(board.ballots.values()) if ballot.option]
+    return [b for b in ballots if b.option != outcome.winner] if outcome.winner or outcome.close else []
+
+
+def signals_of(board: Board) -> list[Signal]:
+    domain_of = {seat.name: seat.domains[0] for seat in board.analysts if seat.domains}
+    return convergent_signals(board.ballots.values(), domain_of)

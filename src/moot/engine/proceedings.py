@@ -1,0 +1,85 @@
+"""Taking a run as far as it will go, live or from its journal alone, and giving the record of where it stands."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from moot.engine.board import Board
+from moot.engine.context import Aborted, Run, Scope, Stalled, Waiting
+from moot.engine.interpreter import run_steps
+from moot.engine.steps.check import check_pending
+from moot.engine.writeup import findings_so_far
+from moot.errors import MootError, RunError
+from moot.journal.effects import NotRecorded
+from moot.record.record import Failure, Record, Timings
+
+# After these the journal takes no more entries from this writer, or must not.
+_UNRECORDABLE = ("lease_lost", "busy")
+
+
+class Ending(NamedTuple):
+    record: Record
+    retry: Sequence[str]
+
+
+async def conduct(run: Run) -> Ending:
+    """Run the protocol from its start. Whatever the journal holds is read back instead of being done again."""
+    scope = _opening(run)
+    retry: Sequence[str] = ()
+    try:
+        halt = await _proceed(scope)
+    except RunError as error:
+        if error.code in _UNRECORDABLE:
+            raise
+        retry = error.retry if isinstance(error, Stalled) else ()
+        status = "aborted" if error.code == "cancelled" else "failed"
+        halt = {"status": status, "error": {"code": error.code, "message": error.message}}
+    return Ending(_record(scope, halt), retry)
+
+
+async def reconstruct(run: Run, stored: Record | None) -> Record:
+    """The record that the journal gives. `stored` says only how the run stopped, where no entry can: at a budget,
+    for instance. Without it, the run is taken to be in progress."""
+    scope = _opening(run)
+    halt: dict[str, Any] | None
+    try:
+        halt = await _proceed(scope)
+    except (NotRecorded, MootError):
+        halt = {"status": "running"}
+    if stored is None:
+        halt = {"status": "running"}
+    elif stored.error and halt and halt["status"] in ("running", "waiting"):
+        halt = {"status": stored.status, "error": stored.error.model_dump()}
+    return _record(scope, halt)
+
+
+def _opening(run: Run) -> Scope:
+    brief = run.brief
+    kind = "review" if brief.code else "choice"
+    return Scope(run, Board(kind=kind, constraints=tuple(brief.constraints), background=tuple(brief.background)))  # type: ignore[arg-type]
+
+
+async def _proceed(scope: Scope) -> dict[str, Any] | None:
+    """None if the protocol ran to its end, or else the fields that say why not."""
+    try:
+        await run_steps(scope.brief.protocol.steps, scope)
+        # Whatever a protocol leaves out, no claim reaches the record unchecked.
+        await check_pending(scope.at("last-check"))
+    except Waiting as waiting:
+        return {"status": "waiting", "gate": waiting.gate, "verdict": f"Waiting at the {waiting.gate.id} gate."}
+    except Aborted:
+        return {"status": "aborted", "verdict": "The run was aborted at a gate."}
+    return None
+
+
+def _record(scope: Scope, halt: dict[str, Any] | None) -> Record:
+    # The journal's own times are the run's clock.
+    times = [entry.at for entry in scope.run.journal.entries if entry.kind != "stop"]
+    fields = findings_so_far(scope, concluded=halt is None) | (halt or {})
+    if halt is None:
+        due = datetime.fromisoformat(times[-1]) + timedelta(days=scope.brief.review_days)
+        fields["review_date"] = due.date().isoformat()
+    elif "error" in halt:
+        fields |= {"error": Failure(**halt["error"]), "verdict": halt["error"]["message"]}
+    timings = Timings(started_at=times[0], finished_at=times[-1] if halt is None else None)
+    return Record(run_id=scope.run.id, timings=timings, **fields)

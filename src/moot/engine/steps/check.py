@@ -1,0 +1,97 @@
+"""The `check` step. It reads only the ledger, and its judge is never told whose claim it is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from moot.engine.calls import with_model
+from moot.engine.context import Scope
+from moot.engine.outcome import outcome_of
+from moot.engine.steps.roles import seat_for_role
+from moot.errors import MootError, RunError
+from moot.evidence.checking.claims import check_claims, find_disputes
+from moot.evidence.checking.judges import Case, Judgement, LiteralJudge, ModelJudge
+from moot.evidence.checking.statements import nearest
+from moot.models.ports import ModelError
+from moot.protocols.schema import Step
+from moot.record.evidence import Claim
+from moot.record.scoring import settled
+from moot.record.sensitivity import deciding_claims
+
+MOST_DISPUTED_CLAIMS = 6
+RIVAL_PASSAGES = 3
+
+
+class StepJudge:
+    """The run's checker, with whatever it asks of a model journalled at this step."""
+
+    def __init__(self, scope: Scope, *, by_model: bool = False) -> None:
+        self._scope = scope
+        self._checker = "chat" if by_model else scope.brief.casting.checker
+
+    async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
+        scope, run = self._scope, self._scope.run
+        if self._checker in ("none", "extractive"):
+            return await LiteralJudge("weak" if self._checker == "none" else "supported").judge(cases)
+        run.tell("working", f"Checking {len(cases)} claims")
+        if self._checker == "local":
+            request = {"cases": [case.model_dump(mode="json") for case in cases]}
+            result = await run.effect(scope.path, "judge", request, lambda: self._entail(cases))
+            return [Judgement.model_validate(judgement) for judgement in result["judgements"]]
+        model, template = seat_for_role(scope, "validator").model, scope.brief.prompts["verdicts"]
+        assert model
+        try:
+            return await with_model(run, scope.path, model, [], lambda chat: ModelJudge(chat, template).judge(cases))
+        except ModelError as error:
+            scope.board.note(f"The checker failed, so some claims are unchecked: {error.message}")
+            raise
+
+    async def _entail(self, cases: Sequence[Case]) -> dict[str, Any]:
+        try:
+            judgements = await self._scope.run.world.entailment_judge().judge(cases)
+        except MootError as error:
+            raise RunError(f"The local checker could not run: {error.message}", code="checker") from None
+        return {"judgements": [judgement.model_dump(mode="json") for judgement in judgements]}
+
+
+async def check(step: Step, scope: Scope) -> None:
+    if step.check == "disputes":
+        await _dispute(scope)
+    elif step.check == "claims" or scope.brief.casting.checker != "chat":
+        await check_pending(scope)
+
+
+async def check_pending(scope: Scope) -> None:
+    board = scope.board
+    pending = [claim for claim in board.claims.values() if claim.id not in board.checked]
+    if pending:
+        known = {key: board.claims[key] for key in board.checked}
+        _enter(scope, await check_claims(pending, known, board.passages, StepJudge(scope)))
+
+
+def deciding(scope: Scope) -> list[Claim]:
+    winner = outcome_of(scope).winner
+    return deciding_claims(winner, scope.board.criteria, scope.board.case())[:MOST_DISPUTED_CLAIMS] if winner else []
+
+
+async def _dispute(scope: Scope) -> None:
+    board = scope.board
+    claims = deciding(scope)
+    candidates = {}
+    for claim in claims:
+        cited = {citation.passage for citation in claim.citations}
+        others = [p for p in board.passages.values() if p.id not in cited and not p.failed_verification]
+        candidates[claim.id] = [others[at] for at in nearest(claim.text, [p.text for p in others], RIVAL_PASSAGES)]
+    disputed = {c.id: c for c in await find_disputes(claims, candidates, StepJudge(scope)) if c.disputed_by}
+    # Repeats of a disputed citation are disputed with it.
+    for ground in board.case().grounds:
+        if first := next((disputed[claim.id] for claim in ground if claim.id in disputed), None):
+            change = {"status": first.status, "reason": first.reason, "disputed_by": first.disputed_by}
+            _enter(scope, [claim.model_copy(update=change) for claim in ground if claim.stands])
+
+
+def _enter(scope: Scope, claims: Sequence[Claim]) -> None:
+    board = scope.board
+    board.claims |= {claim.id: claim for claim in claims}
+    board.checked |= dict.fromkeys((claim.id for claim in claims), True)
+    supported = {claim.id for claim in board.claims.values() if claim.status == "supported"}
+    board.objections |= {key: settled(objection, supported) for key, objection in board.objections.items()}

@@ -1,0 +1,211 @@
+"""Code writes the record. Dissent is copied word for word, and no editor's text passes unmarked."""
+
+from collections import Counter
+from typing import Any
+
+from moot.engine.board import Board
+from moot.engine.budget import paid_for, usage_of
+from moot.engine.context import Scope
+from moot.engine.firmness import firmness_of
+from moot.engine.outcome import Outcome, dissenting_ballots, outcome_of, signals_of
+from moot.evidence.checking.marks import flags_for, mark_prose
+from moot.record.options import Option, Sensitivity
+from moot.record.record import ModelUse, Recommendation
+from moot.record.sensitivity import best_unknown, deciding_claims, score_hinges, smallest_flip, vote_hinges
+from moot.record.tally import shifts, tally
+from moot.record.voices import Dissent, FileReview, Member, Synthesis
+
+Fields = dict[str, Any]
+
+
+class Marker:
+    """Code's marks on models' words, from this run's checked claims."""
+
+    def __init__(self, scope: Scope, verdict: str) -> None:
+        board = scope.board
+        self._claims = list(board.claims.values())
+        answers = [answered.answer.text for answered in board.gates.values() if answered.gate.kind == "intake"]
+        # A review's figures are line numbers and literals, which the confirmed findings hold.
+        findings = [f"{f.file} {f.line} {f.quote} {f.text}" for f in board.findings.values() if f.confirmed]
+        self._given = [scope.brief.question, *scope.brief.options, *board.constraints, *answers, *findings, verdict]
+
+    def marked(self, text: str) -> str:
+        return mark_prose(text, self._claims, self._given) if text else text
+
+    def flags(self, *texts: str) -> list[str]:
+        return flags_for("\n".join(texts), self._claims, self._given)
+
+
+def findings_so_far(scope: Scope, *, concluded: bool) -> Fields:
+    """The fields of the record. Only a `concluded` run recommends anything."""
+    board, brief = scope.board, scope.brief
+    outcome = outcome_of(scope) if concluded or board.rounds else Outcome("")
+    marker = Marker(scope, outcome.verdict)
+    nodes = [_as_it_ended(node, outcome, marker) for node in board.nodes.values()]
+    option_ids = [option.id for option in board.options]
+    case = board.case()
+    ballots = {
+        key: ballot.model_copy(update={"flags": marker.flags(ballot.reason, *(c.text for c in ballot.concerns))})
+        for key, ballot in board.ballots.items()
+    }
+    fields: Fields = {
+        "question": brief.question,
+        "verdict": outcome.verdict,
+        "kind": board.kind,
+        "framed_question": board.frame.question,
+        "language": board.frame.language,
+        "options": [node for node in nodes if node.parent is None],
+        "branches": [node for node in nodes if node.parent],
+        "criteria": board.criteria,
+        "constraints": board.constraints,
+        "opening_tally": tally(board.ballots_of(1), option_ids) if board.rounds else {},
+        "final_tally": tally(board.ballots_of(board.rounds), option_ids) if board.rounds else {},
+        "weighted_tally": outcome.weighted,
+        "ballots": list(ballots.values()),
+        "shifts": shifts(board.ballots.values()),
+        "signals": [s.model_copy(update={"flags": marker.flags(*s.texts)}) for s in signals_of(board)],
+        "dissent": [
+            Dissent(
+                member=ballot.member,
+                text=ballot.reason,
+                option=ballot.option,
+                flags=marker.flags(ballot.reason, correction := board.corrections.get(ballot.member, "")),
+                correction=correction,
+            )
+            for ballot in dissenting_ballots(board, outcome)
+        ],
+        "abstained": list(board.abstentions.values()),
+        "objections": [o.model_copy(update={"flags": marker.flags(o.text)}) for o in board.objections.values()],
+        "scores": [case.score(o.id, board.criteria) for o in board.options if o.fate != "vetoed" and board.claims],
+        "findings": list(board.findings.values()),
+        "reviews": _reviews(scope) if board.rounds else [],
+        "claims": list(board.claims.values()),
+        "passages": list(board.passages.values()),
+        "gates": list(board.gates.values()),
+        **_provenance(scope),
+    }
+    return fields | _conclusion(scope, outcome, marker) if concluded else fields
+
+
+def _as_it_ended(node: Option, outcome: Outcome, marker: Marker) -> Option:
+    change = {"proposal": marker.marked(node.proposal)}
+    if node.fate == "outscored" and (node.id == outcome.winner or (not outcome.winner and node.id in outcome.close)):
+        change |= {"fate": "standing", "fate_reason": f"{node.fate_reason} It came back in the end."}
+    return node.model_copy(update=change)
+
+
+def _conclusion(scope: Scope, outcome: Outcome, marker: Marker) -> Fields:
+    board, winner = scope.board, outcome.winner
+    draft = board.draft if board.draft_for == winner else None
+    if board.draft and not draft:
+        board.note("The editors wrote for another result than the final one, so their text is left out.")
+    draft = draft or (_from_branches(board, winner) if winner and not board.rounds else None)
+    synthesis = draft and Synthesis(
+        **{
+            name: marker.marked(value) if isinstance(value, str) else [marker.marked(item) for item in value]
+            for name, value in draft
+        }
+    )
+    status = "decided" if winner else "no_consensus" if board.kind == "choice" else "answered"
+    fields: Fields = {"status": status, "synthesis": synthesis, **_provenance(scope)}
+    if board.kind != "choice" or not (winner or outcome.close):
+        return fields
+    case = board.case()
+    totals = case.totals(board.contenders, board.criteria)
+    ranked = sorted(totals, key=lambda key: (key != winner, key not in outcome.close, -totals[key]))
+    hinges, flip = [], None
+    if winner:
+        last = board.ballots_of(board.rounds)
+        deciding = deciding_claims(winner, board.criteria, case)
+        firmness, caveats = firmness_of(scope, outcome, deciding)
+        hinges = vote_hinges(winner, board.contenders, last, case) if outcome.decided_by == "vote" else []
+        by_vote = [hinge.claims for hinge in hinges]
+        hinges += [h for h in score_hinges(winner, board.contenders, board.criteria, case) if h.claims not in by_vote]
+        flip = smallest_flip(winner, [case.score(key, board.criteria) for key in totals], board.criteria)
+        summary = synthesis.summary if synthesis and synthesis.summary else outcome.verdict
+        fields |= {
+            "recommendation": Recommendation(
+                option=winner, summary=summary, firmness=firmness, decided_by=outcome.decided_by, caveats=caveats
+            ),
+            "supported_by": [ballot.member for ballot in last if ballot.option == winner],
+            "deciding_claims": [claim.id for claim in deciding],
+        }
+    unknown = best_unknown([board.nodes[key] for key in ranked[:2]], board.criteria, case, hinges)
+    return fields | {"sensitivity": Sensitivity(weight_flip=flip, hinges=hinges, unknown=unknown)}
+
+
+def _from_branches(board: Board, winner: str) -> Synthesis:
+    """A tree has no editors: its account is the winning branch, or with `merge_artifacts` all that survived."""
+    others = [option for option in board.standing if option.id != winner] if board.merged else []
+    kept = [winner, *(option.id for option in others)]
+    below = [
+        node for key in kept for node in board.nodes.values() if node.parent and board.lineage(node.id)[0].id == key
+    ]
+    plans = [claim.text for claim in board.claims.values() if claim.kind == "plan" and claim.option == winner]
+    return Synthesis(
+        summary=board.nodes[winner].proposal,
+        landscape="\n".join(f"Also kept, “{option.title}”: {option.proposal}" for option in others),
+        blind_spots=list(dict.fromkeys(node.title for node in below if node.kind == "risk")),
+        action_items=list(dict.fromkeys([*(node.title for node in below if node.kind == "plan"), *plans])),
+    )
+
+
+def _reviews(scope: Scope) -> list[FileReview]:
+    """A member approves a file only if they saw all of it, and asked for no change in it."""
+    board = scope.board
+    portions: dict[str, set[int]] = {}
+    for index, portion in enumerate(scope.brief.code):
+        for part in portion:
+            portions.setdefault(part.file, set()).add(index)
+    reviews = []
+    for file, needed in portions.items():
+        stances: dict[str, list[str]] = {"approved_by": [], "changes_requested_by": [], "not_seen_whole_by": []}
+        for seat in board.analysts:
+            seen = [each for each in board.reviewed.values() if each.member == seat.name and each.portion in needed]
+            faulted = {finding.file for finding in board.findings.values() if finding.member == seat.name}
+            objects = any(not each.approved for each in seen) and (file in faulted or not faulted)
+            if objects:
+                stances["changes_requested_by"].append(seat.name)
+            if len(seen) < len(needed):
+                stances["not_seen_whole_by"].append(seat.name)
+            elif not objects:
+                stances["approved_by"].append(seat.name)
+        reviews.append(FileReview(file=file, parts=len(needed), **stances))
+    return reviews
+
+
+def _provenance(scope: Scope) -> Fields:
+    board, brief, entries = scope.board, scope.brief, scope.run.journal.entries
+    casting = brief.casting
+    seats = [*board.analysts, *board.editors, *board.roles.values()]
+    asked = [entry for entry in entries if entry.kind == "model"]
+    calls = Counter(entry.request["model"] for entry in paid_for(asked))
+    models = [
+        ModelUse(
+            spec=spec,
+            family=player.family,
+            calls=calls[spec],
+            note=player.note,
+            stood_in_for=sorted({e.request.get("stands_in_for") for e in asked if e.request["model"] == spec} - {None}),
+        )
+        for spec, player in casting.players.items()
+        if any(entry.request["model"] == spec for entry in asked)
+    ]
+    arguing = ("ballot", "review", "proposal", "research", "attack", "refinement")
+    voices = {e.request["model"] for e in asked if e.request["task"] in arguing and "error" not in e.result}
+    reused = len(asked) - len(paid_for(asked))
+    return {
+        "evidence": brief.sources.locations,
+        "folder": brief.sources.folder,
+        "skipped": brief.sources.skipped,
+        "protocol": brief.protocol.name,
+        "preset": brief.preset.name if board.analysts and not brief.charter else "",
+        "checker": casting.by_role.get("validator", "") if casting.checker == "chat" else casting.checker,
+        "members": [Member(**{name: getattr(seat, name) for name in Member.model_fields}) for seat in seats],
+        "models": models,
+        "model_families": len({casting.players[spec].family for spec in voices}),
+        "notices": [*board.notices, *([f"Calls reused from the forked run: {reused}."] * bool(reused))],
+        "usage": usage_of(entries).model_copy(update={"tool_calls": len(board.tool_calls)}),
+        "follow_up_of": brief.follow_up_of,
+        "forked_from": brief.revision.parent if brief.revision else None,
+    }

@@ -1,0 +1,86 @@
+"""The conditions under `when` and `until`: arithmetic and comparisons over a run's metrics, and nothing else."""
+
+import ast
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal, get_args
+
+from simpleeval import SimpleEval
+
+from moot.errors import RunError
+from moot.files.yaml import did_you_mean
+
+Metric = Literal[
+    "kind",
+    "clear",
+    "clarified",
+    "has_evidence",
+    "round",
+    "settled",
+    "unanimous",
+    "votes_moved",
+    "signals",
+    "dissenters",
+    "review_draft",
+    "close_call",
+    "dominant",
+    "options",
+    "depth",
+    "score",
+    "score_change",
+    "evidence_coverage",
+    "evidence_count",
+    "supported_claims",
+    "weak_claims",
+    "unsupported_claims",
+    "open_objections",
+    "blocking_objections",
+]
+METRICS: tuple[str, ...] = get_args(Metric)
+MOST_CHARACTERS = 500
+
+_TRUTHS = {"true": True, "false": False}
+_ALLOWED = (
+    *(ast.Name, ast.Load, ast.Constant, ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+)
+
+
+def checked(condition: str) -> str:
+    """The condition, or a `ValueError` that says what is wrong with it."""
+    for node in ast.walk(_parsed(condition)):
+        if not isinstance(node, _ALLOWED):
+            raise ValueError("a condition may only use metrics, numbers, quoted words, comparisons, and, or and not")
+        if isinstance(node, ast.Name) and node.id not in (*METRICS, *_TRUTHS):
+            hint = did_you_mean(node.id, METRICS) or f" There are: {', '.join(METRICS)}."
+            raise ValueError(f"there is no metric '{node.id}'.{hint}")
+    try:
+        _evaluate(condition, lambda name: "choice" if name == "kind" else 1)
+    except TypeError:
+        raise ValueError(f"'{condition}' compares a number with a word") from None
+    return condition
+
+
+def holds(condition: str, metric: Callable[[str], object]) -> bool:
+    try:
+        return _evaluate(condition, metric)
+    except TypeError:
+        raise RunError(f"The protocol's condition '{condition}' compares a number with a word.") from None
+
+
+def _evaluate(condition: str, metric: Callable[[str], object]) -> bool:
+    evaluator = SimpleEval(names=lambda node: _TRUTHS[node.id] if node.id in _TRUTHS else metric(node.id), functions={})
+    try:
+        return bool(evaluator.eval(condition, previously_parsed=_parsed(condition)))
+    except ZeroDivisionError:
+        return False  # A ratio of nothing, such as weak_claims / supported_claims before any claim is made.
+
+
+@lru_cache(maxsize=512)
+def _parsed(condition: str) -> ast.expr:
+    if len(condition) > MOST_CHARACTERS:
+        raise ValueError(f"a condition may be at most {MOST_CHARACTERS} characters long")
+    try:
+        return ast.parse(condition.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError):
+        raise ValueError(f"'{condition}' is not a condition; write one such as `weak_claims > 0`") from None

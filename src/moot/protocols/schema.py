@@ -1,0 +1,127 @@
+"""A protocol: three control forms over a few steps."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_serializer, model_validator
+
+from moot.protocols.conditions import checked
+from moot.protocols.presets import MOST_ROUNDS
+from moot.protocols.templates import checked_template
+from moot.record.base import Data
+from moot.record.options import NodeKind
+from moot.record.replies import Task
+
+DEFAULT_OPTIONS = 4
+DEFAULT_CHILDREN = 3
+MOST_CHILDREN = 12
+MOST_DRAFT_REVIEWERS = 3
+MOST_STEPS = 500
+# Several models are dealt out over the roles in this order.
+ROLES = ("planner", "proposer", "researcher", "redteam", "refiner", "validator")
+
+Condition = Annotated[str, AfterValidator(checked)]
+Identifier = Annotated[str, Field(pattern=r"^[\w.-]{1,60}$")]
+
+# Each kind of step, with the keys that it takes besides `id` and `when`.
+VERBS: dict[str, tuple[str, ...]] = {
+    "sequence": (),
+    "for_each": ("steps", "in_order", "child_kind"),
+    "repeat": ("steps", "until"),
+    "ask": ("role", "sees", "prompt", "children", "child_kind"),
+    "retrieve": ("role",),
+    "tool": ("role", "arguments", "checking"),
+    "check": (),
+    "tally": (),
+    "score": (),
+    "select": ("keep", "rule", "dominance", "children", "child_kind"),
+    "merge": (),
+    "gate": ("waits", "needs_person"),
+}
+
+
+class Step(Data):
+    """Exactly one verb, and the keys that go with it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: Identifier | None = Field(None, description="Names the step in the journal and in tool policies.")
+    when: Condition | None = Field(None, description="Skip the step unless this holds.")
+
+    sequence: list["Step"] | None = None
+    for_each: Literal["analysts", "editors", "dissenters", "options", "children", "code"] | None = None
+    repeat: Annotated[int, Field(ge=0, le=MOST_ROUNDS)] | Literal["further_rounds"] | None = Field(
+        None, description="At most this often; `further_rounds` is the preset's rounds after the first."
+    )
+    ask: Task | None = None
+    retrieve: Literal["question", "branch", "against"] | None = None
+    tool: str | None = None
+    check: Literal["claims", "early", "disputes"] | None = Field(
+        None, description="`early` checks only if that costs no call; a later `claims` does the rest."
+    )
+    tally: Literal["round", "final"] | None = None
+    score: Literal["branch"] | None = Field(None, description="Note the score, for `score_change`.")
+    select: Literal["team", "branches", "children"] | None = None
+    merge: Literal["promote_single", "merge_artifacts"] | None = None
+    gate: Literal["intake", "scope", "team", "evidence", "tradeoff", "signal", "signoff"] | None = None
+
+    steps: list["Step"] = []
+    in_order: bool = Field(False, description="One after another, each seeing the last one's work.")
+    until: Condition | None = Field(None, description="Tested before each pass.")
+    role: Identifier | None = None
+    sees: Literal["sealed", "anonymous", "all"] = "sealed"
+    prompt: Annotated[str, AfterValidator(checked_template)] | None = Field(
+        None, description="A template that replaces the task's own."
+    )
+    children: Annotated[int, Field(ge=1, le=MOST_CHILDREN)] | None = None
+    child_kind: NodeKind | None = None
+    arguments: dict[str, JsonValue] = {}
+    checking: bool = False
+    keep: Annotated[int, Field(ge=1)] | None = None
+    rule: Literal["score_only", "epistemic_then_score"] = "score_only"
+    dominance: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = None
+    waits: bool = Field(False, description="The run needs an answer here, so it waits even with no terminal.")
+    needs_person: bool = Field(False, description="Neither --yes nor an agent can answer.")
+
+    @cached_property
+    def verb(self) -> str:
+        return next(verb for verb in VERBS if getattr(self, verb) is not None)
+
+    @property
+    def body(self) -> list["Step"]:
+        return self.sequence or self.steps
+
+    @model_validator(mode="after")
+    def _one_verb(self) -> Self:
+        verbs = [verb for verb in VERBS if getattr(self, verb) is not None]
+        if len(verbs) != 1:
+            found = f"has {' and '.join(verbs)}" if verbs else "has none"
+            raise ValueError(f"a step needs exactly one of {', '.join(VERBS)}; this one {found}")
+        if stray := self.model_fields_set - {"id", "when", verbs[0], *VERBS[verbs[0]]}:
+            takes = ", ".join(("id", "when", *VERBS[verbs[0]]))
+            raise ValueError(f"`{min(stray)}` does not go with `{verbs[0]}`, which takes: {takes}")
+        if verbs[0] in ("sequence", "for_each", "repeat") and not self.body:
+            raise ValueError(f"`{verbs[0]}` needs at least one step")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, serialize: Any) -> dict[str, Any]:
+        return {key: value for key, value in serialize(self).items() if key in self.model_fields_set}
+
+
+class Protocol(Data):
+    model_config = ConfigDict(extra="forbid")
+
+    moot_protocol: Literal[1] = Field(1, description="The version of this format.")
+    name: Annotated[str, Field(min_length=1, max_length=100)]
+    description: str = ""
+    gates_enabled: bool = Field(False, description="Wait at every gate, even with no terminal.")
+    team: Literal["pool", "charter"] = Field("pool", description="Where `select: team` finds the analysts.")
+    steps: Annotated[list[Step], Field(min_length=1)]
+
+    def walk(self) -> Iterator[Step]:
+        pending = self.steps[::-1]
+        while pending:
+            yield (step := pending.pop())
+            pending += step.body[::-1]

@@ -1,0 +1,118 @@
+"""What would change a decision: other weights, a claim that fails, or something still unknown."""
+
+from collections.abc import Sequence
+
+from moot.record.evidence import Claim
+from moot.record.options import Criterion, Hinge, Option, Score, Unknown, WeightFlip
+from moot.record.scoring import STRENGTH, Case
+from moot.record.tally import leaders, majority_winner, tally
+from moot.record.voices import Ballot
+
+PAST_THE_TIE = 0.001
+"""The weight moved beyond an exact tie, so that the reported weights do flip the result."""
+
+
+def smallest_flip(winner: str, scores: Sequence[Score], criteria: Sequence[Criterion]) -> WeightFlip | None:
+    """The least weight that must change hands for a rival to outscore the winner; None if no weights would do."""
+    leader = next(score for score in scores if score.option == winner)
+    rivals = sorted((score for score in scores if score is not leader), key=lambda score: -score.total)
+    flips = [flip for rival in rivals if (flip := _flip(leader, rival, criteria))]
+    return min(flips, key=lambda flip: flip.moved, default=None)
+
+
+def _flip(leader: Score, rival: Score, criteria: Sequence[Criterion]) -> WeightFlip | None:
+    """A score is linear in the weights, so the least move takes from the leader's best criteria first and gives
+    everything to the rival's best."""
+    weights = {criterion.name: criterion.weight for criterion in criteria}
+    lead = leader.total - rival.total
+    if lead < -1e-9:
+        return WeightFlip(to=rival.option, weights=weights, moved=0.0)
+    edge = {a.criterion: (a.value - b.value) / 2 for a, b in zip(leader.cells, rival.cells, strict=True)}
+    if not edge:
+        return None
+    receiver = min(edge, key=lambda name: edge[name])
+    moved = 0.0
+    for giver in sorted(edge, key=lambda name: -edge[name]):
+        gain = edge[giver] - edge[receiver]
+        if gain <= 0:
+            break
+        step = min(weights[giver], max(lead, 0) / gain + PAST_THE_TIE)
+        weights[giver] -= step
+        weights[receiver] += step
+        moved += step
+        lead -= step * gain
+        if lead < -1e-8:
+            return WeightFlip(to=rival.option, weights=weights, moved=moved)
+    return None
+
+
+def score_hinges(winner: str, contenders: Sequence[str], criteria: Sequence[Criterion], case: Case) -> list[Hinge]:
+    if leaders(case.totals(contenders, criteria)) != [winner]:
+        return []
+    hinges = []
+    for ground in case.grounds:
+        if standing := [claim.id for claim in ground if claim.stands]:
+            top = leaders(case.without(ground).totals(contenders, criteria))
+            if top != [winner]:
+                hinges.append(Hinge(claims=standing, to=top[0] if len(top) == 1 else None, by="score"))
+    return hinges
+
+
+def vote_hinges(winner: str, contenders: Sequence[str], ballots: Sequence[Ballot], case: Case) -> list[Hinge]:
+    """Grounds that are all the evidence behind so many of the winner's votes that the rest would not carry it."""
+    standing = {claim.id for ground in case.grounds for claim in ground if claim.stands}
+    hinges = []
+    for ground in case.grounds:
+        ids = standing.intersection(claim.id for claim in ground)
+        left = [b for b in ballots if b.option != winner or not set() < standing.intersection(b.claims) <= ids]
+        if len(left) < len(ballots) and (then := majority_winner(tally(left, contenders))) != winner:
+            hinges.append(Hinge(claims=[claim.id for claim in ground if claim.id in ids], to=then, by="vote"))
+    return hinges
+
+
+def deciding_claims(winner: str, criteria: Sequence[Criterion], case: Case) -> list[Claim]:
+    """One claim for each ground that speaks for the winner or against a rival, weightiest first."""
+    weights = {criterion.name: criterion.weight for criterion in criteria}
+    deciding = []
+    for ground in case.grounds:
+        helpful = [c for c in ground if c.stands and c.option and (c.option == winner) == (c.stance == "for")]
+        deciding += [max(helpful, key=lambda claim: STRENGTH[claim.status])] if helpful else []
+    return sorted(deciding, key=lambda claim: -weights.get(claim.criterion or "", 0) * STRENGTH[claim.status])
+
+
+def best_unknown(
+    options: Sequence[Option], criteria: Sequence[Criterion], case: Case, hinges: Sequence[Hinge]
+) -> Unknown | None:
+    """The open point that could move the result furthest. `options` are the front runners, the leader first."""
+    leader = options[0]
+    claims = {claim.id: claim for claim in case.claims}
+    hinge_claims = [claims[hinge.claims[0]] for hinge in hinges]
+    if blocker := next((o for o in case.open_objections(leader.id) if o.blocking), None):
+        return Unknown(
+            text=f"Whether objection {blocker.id} to “{leader.title}” holds in practice.",
+            experiment=f"Try “{leader.title}” at the smallest scale that could provoke what {blocker.id} describes, "
+            "and agree beforehand which result rules the option out.",
+        )
+    if shaky := next((claim for claim in hinge_claims if claim.status == "weak"), None):
+        return _retest(shaky, "The result hangs on it, and it is only weakly supported.")
+    for criterion in sorted(criteria, key=lambda criterion: -criterion.weight):
+        unmeasured = [o for o in options if all(c.criterion != criterion.name for c in case.counted(o.id))]
+        if criterion.weight and unmeasured:
+            names = " and ".join(f"“{option.title}”" for option in unmeasured)
+            return Unknown(
+                text=f"How {names} would do on {criterion.name}: it carries {criterion.weight:.0%} of the weight, "
+                "and no checked claim speaks to that.",
+                experiment=f"Pick one number that stands for {criterion.name}, and measure it for {names} in a trial "
+                "of a day or two. Add the result to the evidence, and fork this run.",
+            )
+    pivotal = next(iter([*hinge_claims, *deciding_claims(leader.id, criteria, case)]), None)
+    return _retest(pivotal, "No claim bears more on the result.") if pivotal else None
+
+
+def _retest(claim: Claim, why: str) -> Unknown:
+    source = next((citation.source for citation in claim.citations), "its source")
+    return Unknown(
+        text=f"Whether {claim.id} still holds: “{claim.text}” {why}",
+        experiment=f"Repeat on a small scale, under today's conditions, what {source} reports. "
+        "Add the result to the evidence, and fork this run.",
+    )
