@@ -56,6 +56,10 @@ def test_a_status_that_is_only_quoted_is_not_the_adrs_own(tmp_path):
     assert (adr.title, adr.status, adr.date) == ("2024 plan", "unknown", None)
 
 
+def test_without_a_title_the_files_name_stands_in(tmp_path):
+    assert read(tmp_path, "## Decision Outcome\n\nYes.\n").decisions[0].title == "queues"
+
+
 def test_an_ambiguous_date_is_not_guessed(tmp_path):
     contents = read(tmp_path, "# A\n\nDate: 01/02/2024\n\nStatus: accepted\n")
     assert contents.decisions[0].date is None

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from moot.cli.typed import invoke
 from moot.decisions import exchange
 from moot.decisions.memory import LEAST_HISTORY, TrackRecord, follow_up, related, track_records, weigh
 from moot.decisions.scoreboard import scoreboard
@@ -141,19 +142,27 @@ def test_only_other_standing_decisions_on_the_subject_are_related(decisions):
     assert "Stay on PostgreSQL" in passage.text
 
 
-def test_the_commands(moot, decisions):
+def test_the_commands(decisions, capsys):
+    def printed(*arguments):
+        assert invoke("decisions", list(arguments)) == 0
+        return capsys.readouterr().out
+
     finish(decisions, decided())
-    assert json.loads(moot("decisions", "due", "--by", "2026-09-06", "--json").stdout)[0]["id"] == "3f2a9c41d07b"
-    resolved = moot("decisions", "resolve", "3f2a", "--outcome", "Reversed", "--note", "The load tripled.")
-    assert "“Move to Redis” proved right" in resolved.stdout
-    assert "reversed" in moot("decisions", "search", "redis").stdout
-    shown = moot("decisions", "show", "3f2a").stdout
-    assert DISSENT in shown
-    assert "The load tripled." in shown
-    assert "Dissent was right 1 of 1 time." in moot("decisions", "scoreboard").stdout
+    assert json.loads(printed("due", "--by", "2026-09-06", "--json"))[0]["id"] == "3f2a9c41d07b"
+    resolved = printed("resolve", "3f2a", "--outcome", "Reversed", "--note", "The load tripled.")
+    assert "“Move to Redis” proved right" in resolved
+    assert "reversed" in printed("search", "redis")
+    assert DISSENT in printed("show", "3f2a")
+    assert "The load tripled." in printed("show", "3f2a")
+    assert "Dissent was right 1 of 1 time." in printed("scoreboard")
+
+    finish(decisions, *(decided(run_id=f"r{n}") for n in range(40)))
+    assert len(printed("list").splitlines()) == 1 + 30
+    assert len(json.loads(printed("list", "--json"))) == 41
 
 
-def test_a_wrong_id_does_not_overwrite_an_export(moot, tmp_path):
+def test_a_wrong_id_does_not_overwrite_an_export(tmp_path):
     (tmp_path / "out.json").write_text("precious")
-    assert moot("decisions", "export", "nope", "--out", "out.json").returncode == 2
+    with pytest.raises(InputError):
+        invoke("decisions", ["export", "nope", "--out", str(tmp_path / "out.json")])
     assert (tmp_path / "out.json").read_text() == "precious"

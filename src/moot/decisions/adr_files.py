@@ -30,6 +30,7 @@ _STATUS = ("status", "state", "decision status")
 _DATE = ("date", "decision date", "date decided", "decided", "datum", "created", "last updated", "updated")
 _REVIEW = ("review date", "review by", "next review")
 _DECISION = ("decision outcome", "decision", "decisions", "the decision", "outcome", "proposal")
+_NO_TITLE = (*_STATUS, *_DECISION, "title", "context", "context and problem statement")
 _METADATA = ("metadata", "meta", "summary", "details")
 
 
@@ -49,7 +50,7 @@ def read_adr(text: str, path: Path) -> tuple[Decision, list[str]]:
     parts = _parts(text[front.end() :] if front else text)
     sections = {_key(part.heading): "\n".join(part.lines).strip() for part in reversed(parts[1:])}
     fields = {**sections, **dict(reversed(list(_header_fields(parts)))), **_front_fields(front, path)}
-    heading = next((part.heading for part in parts[1:2] if _key(part.heading) not in (*_STATUS, "context")), "")
+    heading = next((part.heading for part in parts[1:2] if _key(part.heading) not in _NO_TITLE), "")
     title = _plain(fields["title"].partition("\n")[0] if "title" in fields else heading) or path.stem
     status, dated, decided = _first(fields, _STATUS), _first(fields, _DATE), _first(sections, _DECISION)
     if not status and not any(name in sections for name in _DECISION):

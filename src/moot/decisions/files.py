@@ -14,7 +14,7 @@ from moot.decisions.decision import DECISION_FORMAT, RESOLUTION, Decision, Note,
 from moot.decisions.store import FINISHED
 from moot.errors import InputError
 from moot.files.text import read_text
-from moot.journal.payload import as_stored
+from moot.journal.payload import as_stored, storable
 from moot.record.record import RECORD_FORMAT
 
 EXPORT_FORMAT = "moot-decisions"
@@ -36,7 +36,7 @@ def read_decisions(path: Path) -> Contents:
     is_adr = path.suffix.lower() in adr_files.SUFFIXES
     text = read_text(path, limit=LARGEST_ADR if is_adr else LARGEST_EXPORT)
     if is_adr or (path.suffix.lower() != ".json" and text.lstrip()[:1] not in ("{", "[")):
-        decision, warnings = adr_files.read_adr(text, path)
+        decision, warnings = adr_files.read_adr(storable(text), path)
         return Contents([decision], warnings=warnings)
     try:
         return _contents(as_stored(json.loads(text, strict=False)))

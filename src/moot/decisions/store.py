@@ -19,6 +19,8 @@ from moot.journal.schema import decision_notes, decisions
 if TYPE_CHECKING:
     from moot.journal.store import Store
 
+Clauses = Sequence[sa.ColumnElement[Any]]
+
 FINISHED = ("decided", "no_consensus", "answered")
 MOST_SEARCH_WORDS = 32
 _MOST_ROWS = 2**31 - 1
@@ -86,7 +88,7 @@ class Decisions:
 
     def list(self, limit: int | None = None, offset: int = 0) -> builtins.list[Listing]:
         """Newest first; those with no date come last."""
-        return self._listings(_paged(_LISTINGS.order_by(*_NEWEST_FIRST), limit, offset))
+        return self._page([], _NEWEST_FIRST, limit, offset)
 
     def search(self, query: str, limit: int | None = None, offset: int = 0) -> builtins.list[Listing]:
         """Decisions that hold every word, those with the words in their title first."""
@@ -95,8 +97,8 @@ class Decisions:
             raise InputError(f"Give from 1 to {MOST_SEARCH_WORDS} words to search for.")
         title = sa.func.lower(decisions.c.title)
         in_title = sa.and_(*(title.contains(word, autoescape=True) for word in words))
-        found = _LISTINGS.where(*(decisions.c.search_text.contains(word, autoescape=True) for word in words))
-        return self._listings(_paged(found.order_by(in_title.desc(), *_NEWEST_FIRST), limit, offset))
+        holds_words = [decisions.c.search_text.contains(word, autoescape=True) for word in words]
+        return self._page(holds_words, (in_title.desc(), *_NEWEST_FIRST), limit, offset)
 
     def due(self, day: date) -> builtins.list[Listing]:
         """Standing decisions whose review date has come and that nobody has resolved, longest overdue first."""
@@ -163,15 +165,17 @@ class Decisions:
             query = query.where(decision_notes.c.kind.in_(kinds))
         return [Note.model_validate(row._mapping) for row in self._rows(query)]
 
+    def _page(self, where: Clauses, order: Clauses, limit: int | None, offset: int) -> builtins.list[Listing]:
+        """Ids are picked first, so that only the page's own decisions are opened."""
+        if offset < 0 or (limit or 0) < 0:
+            raise InputError("A limit or an offset cannot be negative.")
+        ids = sa.select(decisions.c.id).where(*where).order_by(*order).correlate(None)
+        ids = ids.limit(_MOST_ROWS if limit is None else min(limit, _MOST_ROWS)).offset(min(offset, _MOST_ROWS))
+        return self._listings(_LISTINGS.where(decisions.c.id.in_(ids)).order_by(*order))
+
     def _listings(self, query: sa.Executable) -> builtins.list[Listing]:
         return [Listing.model_validate(row._mapping) for row in self._rows(query)]
 
     def _rows(self, query: sa.Executable) -> builtins.list[Any]:
         with self.store.transaction(write=False) as connection:
             return list(connection.execute(query))
-
-
-def _paged(query: sa.Select[Any], limit: int | None, offset: int) -> sa.Select[Any]:
-    if offset < 0 or (limit or 0) < 0:
-        raise InputError("A limit or an offset cannot be negative.")
-    return query.limit(None if limit is None else min(limit, _MOST_ROWS)).offset(min(offset, _MOST_ROWS))
