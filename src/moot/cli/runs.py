@@ -26,7 +26,8 @@ def runs(
     shown = 20 if limit is None and not as_json else limit
     rows = listed_runs(shown)
     if as_json:
-        return print_json([row.model_dump() for row in rows])
+        print_json([row.model_dump() for row in rows])
+        return
     for row in rows:
         question = " ".join(row.question.split())
         question = question if len(question) <= MOST_QUESTION_SHOWN else question[: MOST_QUESTION_SHOWN - 1] + "…"

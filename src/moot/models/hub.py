@@ -12,6 +12,7 @@ from moot.files.printable import printable
 INSTALL_HINT = "install Moot with its `local` extra: `uv sync --extra local` or `pip install '.[local]'` in a clone"
 
 _HUB_ID = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
+_UNDER_WAY: list[str] = []
 
 
 def download(repo: str, patterns: Sequence[str]) -> Path:
@@ -42,11 +43,17 @@ def cached(repo: str, patterns: Sequence[str]) -> Path | None:
     return folder
 
 
+def downloading() -> bool:
+    """Whether a progress bar has the terminal."""
+    return bool(_UNDER_WAY)
+
+
 def _fetch(repo: str, patterns: Sequence[str]) -> Path:
     from huggingface_hub import constants, snapshot_download
     from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
     print(printable(f"Downloading {repo} to {constants.HF_HUB_CACHE} (once only)."), file=sys.stderr)
+    _UNDER_WAY.append(repo)
     try:
         return Path(snapshot_download(repo, allow_patterns=list(patterns)))
     except GatedRepoError:
@@ -60,3 +67,5 @@ def _fetch(repo: str, patterns: Sequence[str]) -> Path:
             detail = str(error.__cause__ or error).strip().partition("\n")[0][:200]
             cause = f"{detail or type(error).__name__}. Check the connection and run again, or name a model's folder"
         raise MootError(f"could not download {repo}: {cause}", code="download_failed") from None
+    finally:
+        _UNDER_WAY.remove(repo)

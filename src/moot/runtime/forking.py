@@ -65,7 +65,7 @@ def _recast(brief: Brief, options: ForkOptions, note: Callable[[str], None]) -> 
         return old
     kept = {role: spec for role, spec in old.by_role.items() if not options.get("model") or role == "validator"}
     roles = {**kept, **(options.get("role_models") or {})}
-    checker = options.get("checker") or (roles["validator"] if "validator" in roles else old.checker)
+    checker = options.get("checker") or roles.get("validator", old.checker)
     given = {"model": options.get("model") or old.models, "role_models": roles, "checker": checker}
     same = {"fallback": old.fallback, "temperature": old.temperature, "max_output_tokens": old.max_output_tokens}
     seated = [seat.model for seat in brief.charter if seat.model]
