@@ -161,4 +161,4 @@ def _oldest_first(outcomes: list[Document]) -> list[Document]:
     """Exports usually list the newest first. Issue numbers say so in every locale, which dates do not."""
     serials = [int(match[2]) for outcome in outcomes if (match := _SERIAL.fullmatch(outcome["id"][-40:]))]
     falls = sum(later < earlier for earlier, later in pairwise(serials))
-    return outcomes[::-1] if falls > len(outcomes) / 2 else outcomes
+    return outcomes[::-1] if falls > (len(outcomes) - 1) / 2 else outcomes

@@ -1,10 +1,11 @@
 """Beginning the process that a class calls for, and turning a deliberation's findings into a campaign's artifacts."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from moot.triage.classes import Document
 from moot.triage.process.briefs import create_brief, find_briefs
-from moot.triage.process.campaign import Campaign
+from moot.triage.process.campaign import Campaign, digest
 from moot.triage.process.campaigns import ACTIVE, campaign_folders, create_campaign, find_campaigns
 from moot.triage.process.workspace import Folder, one_line, project_root, slug
 from moot.triage.storage import locked
@@ -33,11 +34,14 @@ def begin_campaign(text: str, letter: str, name: str | None, folder: Folder) -> 
         return create_campaign(name, text, task_class=letter, folder=folder)
 
 
-def note_run(path: Path, run_id: str, arguments: list[str]) -> None:
-    """Remember the deliberation, so that a later start picks it up instead of paying for another."""
+def note_run(path: Path, run_id: str | None, arguments: list[str]) -> None:
+    """Remember the deliberation, so that a later start picks it up. Before it has an id, remember when it began."""
     with locked(path):
         campaign = Campaign(path)
-        campaign.facts |= {"run_id": run_id, "run_arguments": arguments}
+        # Options may hold a private URL, and this file is often committed.
+        campaign.facts |= {"run_id": run_id, "run_options": digest(" ".join(arguments))}
+        if run_id is None:
+            campaign.facts["run_asked_at"] = datetime.now(UTC).isoformat(timespec="seconds")
         campaign.save()
 
 

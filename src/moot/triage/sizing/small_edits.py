@@ -33,18 +33,19 @@ def is_small_edit(reading: Reading) -> bool:
     ):
         return False
     # Without an instruction this is a report or a question, which is small only if it reports a blemish.
-    if not any(clause.verb for clause in edits):
-        if not any(map(_reports_a_blemish, edits)) or reading.lines[0].endswith("?"):
-            return False
+    is_reported = any(map(_reports_a_blemish, edits)) and not reading.lines[0].endswith("?")
+    if not is_reported and not any(clause.verb for clause in edits):
+        return False
     others = [clause for clause in reading.clauses if not touches_surface(clause)]
     asks_more = any(_asks_for_something(clause) or (_SENSITIVE | _WEIGHTY) & {*clause.words} for clause in others)
     return not asks_more and sum(bool(clause.verb) for clause in reading.clauses) <= 3
 
 
 def is_harmless(reading: Reading) -> bool:
-    """Whether a task that history or context shows to be small may be A without being a surface edit."""
-    alarming = _GUARDED | _GRAVE_VERBS | v.DESTROY_VERBS | v.SCOPE | v.OVERHAULS | {"run", "execute"}
-    return any(clause.verb in v.KNOWN for clause in reading.lead) and alarming.isdisjoint(reading.words)
+    """Whether a task that history or context shows to be small may be A: it only adds or mends, away from danger."""
+    verbs = {clause.verb for clause in reading.clauses} - {""}
+    alarming = _GUARDED | _GRAVE_VERBS | v.DESTROY_VERBS | v.SCOPE | v.OVERHAULS
+    return bool(verbs) and verbs <= {"add", "fix", "write", "document"} and alarming.isdisjoint(reading.words)
 
 
 def touches_surface(clause: Clause) -> bool:

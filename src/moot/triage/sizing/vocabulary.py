@@ -19,7 +19,7 @@ PREPOSITIONS = _set(
 ENGLISH = _set(
     """a an the this these those it its is are was were be been has had do does did if or than there their our my your
     they them what how why who some any only more most other new old same very get use using used work see one two
-    instead still two way error bug issue problem support code file function method class user page test"""
+    instead still way error bug issue problem support code file function method class user page test"""
 )
 FOREIGN = _set(
     """de het een van voor naar und der das die den dem ein eine im mit von zu auf aus alle nicht le la les des du une
@@ -36,8 +36,8 @@ LIGHT_VERBS = _set(
 )
 # Nudges are small whatever they move, unless it is guarded. The other edits can be of any size.
 NUDGE_VERBS = _set(
-    """rename bump correct swap adjust reorder shorten widen hide pin wrap inline trim silence enlarge shrink
-    darken lighten note comment document increment collapse link"""
+    """rename bump correct swap adjust reorder shorten widen hide pin wrap inline trim silence enlarge shrink darken
+    lighten note comment document increment collapse link"""
 )
 EDIT_VERBS = NUDGE_VERBS | _set(
     """change set update move replace increase decrease reduce raise lower sort use make format put switch edit mark
@@ -61,13 +61,12 @@ BLEMISHES = _set(
 LIGHT_THINGS = _set(
     """comment link url label title heading header footer text string message line word sentence paragraph note name
     variable var constant color colour font icon logo year date example caption alt statement print warning entry
-    bullet space quote period dot slash dash description screenshot image width height size radius border shadow opacity
-    anchor reference mention section snippet version copy button banner greeting style css cursor z-index attribute
-    argument parameter param character letter number return keyword prefix suffix order toc email address case
-    log output helper alias background weight lint linter assertion aria-label underline corner avatar spinner divider separator mark exclamation ellipsis author sample blurb
-    instruction subheading sidebar navbar breadcrumb hover contrast italic shade tint glyph symbol acronym abbreviation
-    tagline subtitle legend asset
-    summary"""
+    bullet space quote period dot slash dash description screenshot image width height size radius border shadow
+    opacity anchor reference mention section snippet version copy button banner greeting style css cursor z-index
+    attribute argument parameter param character letter number return keyword prefix suffix order toc email address
+    case log output helper alias background weight lint linter assertion aria-label underline corner avatar spinner
+    divider separator mark exclamation ellipsis author sample blurb instruction subheading sidebar navbar breadcrumb
+    hover contrast italic shade tint glyph symbol acronym abbreviation tagline subtitle legend asset summary"""
 )
 DOCUMENTS = _set(
     """readme changelog doc docs documentation guide tutorial manual faq wiki comment docstring contributing license
@@ -77,15 +76,15 @@ DOCUMENTS = _set(
 SURFACES = _set("message label dialog modal button tooltip page screen heading title text form banner footer menu test")
 CODE_PIECES = _set(
     """const let f-string else cast boolean expression ternary breakpoint assert await semicolon underscore literal
-    magic lambda getter regex snippet none timeout default delay html div span list numbering ending pixel px
-    opacity dependency logger include alphabetically decorator prop indent executable ds_store shell fixture block enum flake8 pylint mypy
-    identifier hex level count length interval"""
+    magic lambda getter regex snippet none timeout default delay html div span list numbering ending pixel px opacity
+    dependency logger include alphabetically decorator prop indent executable ds_store shell fixture block enum flake8
+    pylint mypy identifier hex level count length interval"""
 )
 FORMATTERS = _set("prettier black gofmt isort eslint ruff rustfmt formatter linter clang-format fmt spellcheck")
 DIMINUTIVES = _set(
     """unused trailing stray extra redundant leftover duplicate duplicated commented commented-out missing minor tiny
-    trivial one-line one-liner single cosmetic dead unnecessary outdated stale unreachable small simple quick obvious useless
-    empty unclosed unbalanced obsolete debug debugging double pointless superfluous noisy"""
+    trivial one-line one-liner single cosmetic dead unnecessary outdated stale unreachable small simple quick obvious
+    useless empty unclosed unbalanced obsolete debug debugging double pointless superfluous noisy"""
 )
 
 # Large work.
@@ -122,8 +121,8 @@ DESTROY_VERBS = _set(
     prune empty kill terminate decommission deprovision teardown tear trash scrap zap blow rid expunge eradicate rm del
     dump ditch toss clobber annihilate unlink evict expire anonymize anonymise scrub zero null nullify vacuum dispose
     axe bin torch burn eliminate strip clean cleanup retire sunset cancel deactivate ban suspend uninstall dismantle
-    reinitialize reinitialise recreate reimage reformat repartition reseed throw blast deregister detach
-    unsubscribe disconnect lose"""
+    reinitialize reinitialise recreate reimage reformat repartition reseed throw blast deregister detach unsubscribe
+    disconnect lose"""
 )
 SCOPE = _set("all every everything everyone everybody entire whole each bulk mass recursively older existing")
 DATA = _set(
@@ -139,19 +138,20 @@ PEOPLE = _set("customer user tenant client subscriber member patient employee ev
 LIVE = _set("production prod live prd mainnet")
 INFRASTRUCTURE = _set(
     """dns nameserver mx cname firewall balancer cluster failover datacenter iam vpc terraform retention replication
-    autoscaling ingress gateway domain bucket backup database db cron replica monitoring alerting pager alert
-    alarm consent gdpr medical legal compliance primary cdn raid host quota limit fraud"""
+    autoscaling ingress gateway domain bucket backup database db cron replica monitoring alerting pager alert alarm
+    consent gdpr medical legal compliance primary cdn raid host quota limit fraud"""
 )
 MONEY = _set(
     """payment refund invoice billing payout payroll salary price pricing fee tax vat balance fund money wire charge
-    credit discount coupon subscription stripe paypal bank iban wallet currency interest commission royalty withdrawal deposit usd eur dollar euro wage"""
+    credit discount coupon subscription stripe paypal bank iban wallet currency interest commission royalty withdrawal
+    deposit usd eur dollar euro wage"""
 )
 MONEY_VERBS = _set("refund charge pay wire transfer bill reimburse recharge debit void buy purchase sell withdraw")
 SECRETS = _set(
     """password credential secret token key certificate cert keystore passphrase permission privilege admin root sudo
     access role acl mfa 2fa two-factor encryption tls ssl https auth authentication authorization csrf cors signing
-    verification jwt salt ssh security login oauth sso waf captcha superuser kms vault hashing env ssn
-    card cvv pii protection sandbox sanitization sanitizer allowlist whitelist ownership owner anonymous"""
+    verification jwt salt ssh security login oauth sso waf captcha superuser kms vault hashing env ssn card cvv pii
+    protection sandbox sanitization sanitizer allowlist whitelist ownership owner anonymous"""
 )
 # These change who can do what, or what the world sees, whatever their object.
 ACCESS_VERBS = _set("rotate revoke grant expose leak bypass hardcode hard-code chmod chown invalidate rekey decrypt")

@@ -1,0 +1,67 @@
+"""`moot start`."""
+
+from argparse import Namespace
+
+from moot import triage
+from moot.cli.triage.console import show, task_text
+from moot.cli.triage.parsers import build
+from moot.cli.triage.process import brief_lines, campaign_lines
+from moot.cli.triage.sizing import verdict_lines
+from moot.errors import InputError
+from moot.triage.classes import NAMES, PROCESSES, Document, letter_of
+from moot.triage.process.starting import begin_brief, begin_campaign
+
+WAITING = 3
+
+
+def start(arguments: list[str]) -> int:
+    options, run_arguments = _parse(arguments)
+    text = task_text([options.text])
+    result = _classified(text, options) | {"brief": None, "campaign": None, "run": None, "warnings": []}
+    lines = verdict_lines(result)
+    if run_arguments and result["class"] != "D":
+        result["warnings"].append(f"Only class D deliberates, so {' '.join(run_arguments)} was not used.")
+    if result["class"] == "B":
+        result["brief"] = begin_brief(text, result["risks"], options.dir)
+        lines += ["", *brief_lines(result["brief"])]
+    elif result["class"] != "A":
+        result["campaign"] = begin_campaign(text, result["class"], options.name, options.dir)
+        if result["campaign"]["next"] == "research":
+            result |= _deliberated(text, result["campaign"], run_arguments)
+        lines += ["", *campaign_lines(result["campaign"])]
+    if run := result["run"]:
+        lines += ["", f"Run {run['run_id']}: {run['status']}", *(f"  {line}" for line in run["advice"].splitlines())]
+    show(result, lines, as_json=options.json)
+    return WAITING if run and run["status"] in ("waiting", "running") else 0
+
+
+def _parse(arguments: list[str]) -> tuple[Namespace, list[str]]:
+    options, others = build("start").parse_known_args(arguments)
+    # Only `moot run` knows which of its options take a value, so a bare word after one may be that value.
+    before = arguments[: arguments.index(options.text)][-1:]
+    is_unclear = before and before[0] in others and "=" not in before[0] and len(options.text.split()) == 1
+    if is_unclear or (others and not others[0].startswith("-")):
+        raise InputError("Give TEXT first, in quotes, and any options of `moot run` after it.", code="usage")
+    return options, others
+
+
+def _classified(text: str, options: Namespace) -> Document:
+    result = triage.classify(text, file_count=options.file_count, familiarity=options.familiarity, folder=options.dir)
+    if options.task_class is None:
+        return result
+    letter = letter_of(options.task_class)
+    reason = f"Chosen with --class; triage says {result['class']}."
+    return result | {"class": letter, "name": NAMES[letter], "process": PROCESSES[letter], "reason": reason}
+
+
+def _deliberated(text: str, campaign: Document, run_arguments: list[str]) -> Document:
+    try:
+        from moot.cli.triage.deliberation import research
+
+        return research(text, campaign, run_arguments)
+    except ModuleNotFoundError as error:
+        warning = (
+            f"The campaign was made, but deliberating needs the package {error.name}. Install Moot with its "
+            "dependencies and run this again, or write the research yourself."
+        )
+        return {"warnings": [warning]}

@@ -1,0 +1,134 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from moot.errors import InputError
+from moot.triage import check, create_campaign, status, write_step
+from moot.triage.process.worktrees import Worktrees
+
+
+@pytest.fixture
+def commit(git):
+    def run(folder, name, content):
+        Path(folder, name).write_text(content)
+        git("add", name, cwd=folder)
+        git("commit", "-m", f"Write {name}", cwd=folder)
+
+    return run
+
+
+def plan(tasks):
+    create_campaign("sso", "Single sign-on")
+    for step, content in (("spec", "Spec"), ("plan", "Plan"), ("tasks", tasks)):
+        write_step(step, "sso", content)
+
+
+def test_create_merge_and_clean_up(project, git, commit, command):
+    for name in ("one", "two"):
+        commit(command("worktree", "create", name)["path"], name, name)
+    assert git("status", "--porcelain") == ""
+    assert [tree["unmerged"] for tree in command("worktree", "list")] == [1, 1]
+    (project / "shared.txt").write_text("mine\n")
+    assert [command("worktree", "merge", name)["commits"] for name in ("one", "two", "two")] == [1, 1, 0]
+    assert [(project / name).read_text() for name in ("one", "two", "shared.txt")] == ["one", "two", "mine\n"]
+    assert command("worktree", "cleanup") == {"removed": ["one", "two"], "kept": []}
+    assert git("branch") == "* main"
+
+
+def test_a_conflict_leaves_the_main_tree_as_it_was(project, git, commit, command):
+    commit(command("worktree", "create", "one")["path"], "shared.txt", "theirs\n")
+    commit(project, "shared.txt", "ours\n")
+    (project / "staged").write_text("staged")
+    git("add", "staged")
+
+    def snapshot():
+        return git("status"), git("diff", "HEAD"), git("rev-parse", "HEAD"), git("worktree", "list")
+
+    before = snapshot()
+    with pytest.raises(InputError, match=r"conflicts with the main tree in shared\.txt"):
+        command("worktree", "merge", "one")
+    assert snapshot() == before
+
+
+def test_a_merge_never_overwrites_uncommitted_work(project, commit, command):
+    commit(command("worktree", "create", "one")["path"], "shared.txt", "theirs\n")
+    (project / "shared.txt").write_text("unsaved\n")
+    with pytest.raises(InputError, match=r"shared\.txt"):
+        command("worktree", "merge", "one")
+    assert (project / "shared.txt").read_text() == "unsaved\n"
+
+
+def test_cleanup_keeps_every_kind_of_unfinished_work(project, git, commit, command):
+    git("config", "status.showUntrackedFiles", "no")
+    git("worktree", "add", "foreign")
+    names = ["deleted", "detached", "unmerged", "untracked"]
+    trees = {name: Path(command("worktree", "create", name)["path"]) for name in names}
+    git("switch", "--detach", cwd=trees["detached"])
+    for name in names[:3]:
+        commit(trees[name], name, name)
+    shutil.rmtree(trees["deleted"])
+    (trees["untracked"] / "notes").touch()
+    result = command("worktree", "cleanup")
+    assert (result["removed"], sorted(tree["name"] for tree in result["kept"])) == ([], names)
+    assert command("worktree", "cleanup", "unmerged", exit_code=1)["kept"][0]["reason"] == "1 unmerged commit(s)"
+    assert Path(command("worktree", "create", "deleted")["path"], "deleted").exists()
+    assert (project / "foreign").exists()
+
+
+def test_dispatch_runs_independent_tasks_side_by_side(project, git, command):
+    tasks = [
+        "[x] T001 [P] done",
+        "[ ] T002 [P] $(touch hit) 'a'",
+        "[ ] T003 [P] b, after T001",
+        "[ ] T004 [P] needs T002",
+    ]
+    plan("".join(f"- {task}\n" for task in [*tasks, "[ ] T005 serial"]))
+    # Each waits for the other, so both can succeed only if they run at once.
+    meet = "touch ../$MOOT_TASK_ID; for n in $(seq 300); do [ -e ../T002 -a -e ../T003 ] && exit 0; "
+        "sleep 0.1; done; exit 1"
+    result = command("worktree", "dispatch", "--run", f'echo "$MOOT_TASK"; {meet}')
+    assert [Path(task["log"]).read_text() for task in result["dispatched"]] == ["$(touch hit) 'a'\n", "b, after T001\n"]
+    assert [task["reason"] for task in result["waiting"]] == ["waits on T002", "not marked [P]"]
+    assert not list(project.rglob("hit"))
+    again = command("worktree", "dispatch", "--run", "test $MOOT_TASK_ID = T002", exit_code=1)
+    assert [task["exit_code"] for task in again["dispatched"]] == [0, 1]
+    assert command("worktree", "cleanup", "T002")["removed"] == ["sso-T002"]
+
+
+def test_a_tick_inside_a_worktree_reaches_the_main_list(git, command):
+    plan("- [ ] T001 [P] one\n- [ ] T002 two")
+    git("add", ".moot")
+    git("commit", "-m", "Plan")
+    check("T001", folder=command("worktree", "dispatch")["dispatched"][0]["path"])
+    assert status()["campaigns"][0]["done"] == 1
+
+
+def test_stale_tasks_are_not_dispatched(git, command):
+    plan("- [ ] T001 [P] one")
+    write_step("plan", "sso", "Another plan")
+    with pytest.raises(InputError, match="stale"):
+        command("worktree", "dispatch")
+
+
+def test_a_tree_in_use_is_not_cleaned_up(git):
+    trees = Worktrees()
+    with trees.in_use(trees.create("busy")["path"]):
+        assert trees.cleanup()["removed"] == []
+    assert trees.cleanup()["removed"] == ["busy"]
+
+
+def test_agents_merging_at_once_all_land(project, commit):
+    def work(name):
+        commit(Worktrees().create(name)["path"], name, name)
+        return Worktrees().merge(name)["commits"]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, "abcd")) == [1] * 4
+    assert all((project / name).exists() for name in "abcd")
+
+
+def test_outside_a_repository_says_so(command):
+    with pytest.raises(InputError, match="need a git repository"):
+        command("worktree", "list")
