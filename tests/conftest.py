@@ -5,6 +5,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from tests.support.panel import scripted_panel
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -43,3 +45,9 @@ def moot(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def panel(home, tmp_path_factory, monkeypatch):
+    with scripted_panel(tmp_path_factory.mktemp("panel"), monkeypatch) as scripted:
+        yield scripted
