@@ -1,6 +1,5 @@
 """Kills a run with SIGKILL just after each journal entry in turn, and checks what resuming it gives."""
 
-import json
 import os
 import signal
 import subprocess
@@ -18,12 +17,12 @@ SLOW_TO_IMPORT = ("moot.runtime", "moot.api", "moot.models", "moot.evidence", "a
 
 
 def assert_survives_every_kill(question, options, provider=None):
-    """`options` are those of `moot.deliberate`, as plain JSON, and must let the run finish. Gives the whole record."""
+    """`options` are those of `moot.deliberate`, and must let the run finish. Gives the whole record."""
     options = {"memory": False, **options}
     whole = moot.deliberate(question, **options)
-    entries = store().entries(whole.run_id)
+    killed = [runs.submit(question, options) for _ in store().entries(whole.run_id)]
     killer = subprocess.run(
-        [sys.executable, "-m", __name__, json.dumps([question, options, len(entries)])],
+        [sys.executable, "-m", __name__, *killed],
         input=" ".join(name for name in list(sys.modules) if name.startswith(SLOW_TO_IMPORT)),
         env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
         capture_output=True,
@@ -31,8 +30,7 @@ def assert_survives_every_kill(question, options, provider=None):
         timeout=600,
     )
     assert killer.returncode == 0, killer.stderr
-    killed = killer.stdout.split()
-    assert len(killed) == len(entries) > 3
+    assert len(killed) > 3
     for written, run_id in enumerate(killed, 1):
         held = store().entries(run_id)
         assert len(held) >= written
@@ -45,7 +43,7 @@ def assert_survives_every_kill(question, options, provider=None):
     return whole
 
 
-def _die_after(written, question, options):
+def _die_after(written, run_id):
     commit = Journal._commit
 
     async def commit_then_die(journal, entry, write):
@@ -54,24 +52,21 @@ def _die_after(written, question, options):
             os.kill(os.getpid(), signal.SIGKILL)
 
     Journal._commit = commit_then_die
-    run_id = runs.submit(question, options)
-    print(run_id, flush=True)
-    if written == 1:
-        os.kill(os.getpid(), signal.SIGKILL)
     moot.resume(run_id)
 
 
-def _kill_at_every_entry(question, options, entries):
+def _kill_at_every_entry(run_ids):
     # Imported once and forked for each kill, which is many times quicker than a fresh interpreter.
     for name in sys.stdin.read().split():
         with suppress(ImportError):
             import_module(name)
-    for written in range(1, entries + 1):
+    # The first run stays as it was submitted, with one entry.
+    for written, run_id in enumerate(run_ids[1:], 2):
         if (child := os.fork()) == 0:
-            _die_after(written, question, options)
+            _die_after(written, run_id)
             os._exit(0)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
 
 
 if __name__ == "__main__":
-    _kill_at_every_entry(*json.loads(sys.argv[1]))
+    _kill_at_every_entry(sys.argv[1:])
