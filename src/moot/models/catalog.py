@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from moot.errors import InputError
+from moot.models import plugins
 from moot.models.hosted.endpoint import endpoint_for, first_set
 from moot.models.hub import INSTALL_HINT
 from moot.models.ports import ChatModel, Embedder, WebSearch
 from moot.models.pricing import has_price
-from moot.models.specs import PROVIDERS, ModelSpec, parse_spec
+from moot.models.specs import PROVIDERS, ModelSpec, parse_spec, plugged_in, settings_of
 
 __all__ = [
     "Availability",
@@ -39,7 +40,7 @@ class Availability:
 
 def with_tier(spec: ModelSpec, tier: str) -> ModelSpec:
     """The provider's model of a persona's tier, in place of its default one. Any other model is kept as it is."""
-    provider = PROVIDERS[spec.provider]
+    provider = settings_of(spec.provider)
     if spec.name != provider.model:
         return spec
     return replace(spec, name=provider.tiers.get(tier.lower(), spec.name))
@@ -54,13 +55,15 @@ def default_spec() -> tuple[ModelSpec, str]:
 
 
 def require_available(spec: ModelSpec) -> None:
-    """Raise `InputError` for a missing key, program or extra. Nothing is sent or loaded."""
+    """Raise `InputError` for a missing key, program or extra. Nothing is sent, and only a plug-in is loaded."""
     _readiness(spec.provider)
+    if spec.provider not in PROVIDERS:
+        plugins.PluginChat(spec.provider, spec.name)
 
 
 def availability() -> list[Availability]:
     found = []
-    for provider in PROVIDERS:
+    for provider in (*PROVIDERS, *plugged_in()):
         try:
             found.append(Availability(provider, True, _readiness(provider)))
         except InputError as error:
@@ -70,6 +73,9 @@ def availability() -> list[Availability]:
 
 def _readiness(provider: str) -> str:
     """Why the provider can be used. Raises `InputError` if it cannot."""
+    if provider not in PROVIDERS:
+        plugins.factory(plugins.MODELS, provider)
+        return "an installed plug-in"
     if provider == "extractive":
         return "needs no model"
     if provider == "local":
@@ -105,7 +111,9 @@ def open_chat(
         from moot.models.local.chat import LocalChat
 
         return LocalChat(spec.name)
-    if spec.provider == "claude-cli":
+    if spec.provider not in PROVIDERS:
+        model = plugins.PluginChat(spec.provider, spec.name)
+    elif spec.provider == "claude-cli":
         from moot.models.claude_cli import ClaudeCliChat
 
         model = ClaudeCliChat(spec, on_note)
@@ -120,7 +128,7 @@ def open_chat(
 
 def open_embedder(spec: ModelSpec) -> Embedder:
     """A bare provider, which parses as its chat model, means its default embedding model here."""
-    provider = PROVIDERS[spec.provider]
+    provider = settings_of(spec.provider)
     if not provider.embedding:
         offered = " or ".join(name for name, other in PROVIDERS.items() if other.embedding)
         raise InputError(f"Moot has no embeddings from {spec.provider}; use {offered}")

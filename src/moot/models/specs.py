@@ -57,16 +57,28 @@ def parse_spec(text: str) -> ModelSpec:
         raise InputError(f"a model spec has at most {MOST_SPEC_CHARACTERS:,} characters; this one has {len(text):,}")
     given, _, name = (part.strip() for part in text.partition(":"))
     provider = _ALIASES.get(given.lower(), given.lower())
-    if provider not in PROVIDERS:
+    if provider not in PROVIDERS and provider not in plugged_in():
         raise InputError(
             f"unknown provider {given!r} in the model {text!r}.{_suggestion(text.strip(), provider)} "
-            f"Write provider:name, with one of: {', '.join(PROVIDERS)}"
+            f"Write provider:name, with one of: {', '.join([*PROVIDERS, *plugged_in()])}"
         )
     if not name.isprintable() or name.startswith("-"):
         raise InputError(f"{name!r} is not a model's name")
     if provider == "extractive" and name:
         raise InputError(f"extractive uses no model, so it takes no name; got {text!r}")
-    return ModelSpec(provider, name or PROVIDERS[provider].model)
+    return ModelSpec(provider, name or settings_of(provider).model)
+
+
+def plugged_in() -> list[str]:
+    """The providers that other packages add. None can take the place of a built-in one."""
+    from moot.models import plugins
+
+    return [name for name in plugins.installed(plugins.MODELS) if name not in PROVIDERS and name not in _ALIASES]
+
+
+def settings_of(provider: str) -> Provider:
+    """A plug-in has no default model, tiers or embeddings."""
+    return PROVIDERS.get(provider) or Provider(model="")
 
 
 def _suggestion(text: str, provider: str) -> str:
@@ -74,5 +86,5 @@ def _suggestion(text: str, provider: str) -> str:
     makers = [name for name, known in PROVIDERS.items() if known.url and ModelSpec(name, known.model).family == family]
     if makers and re.search(r"\d", provider):  # A model's name, given without its provider.
         return f" Did you mean {makers[0]}:{text}?"
-    close = get_close_matches(provider, [*PROVIDERS, *_ALIASES], n=1)
+    close = get_close_matches(provider, [*PROVIDERS, *_ALIASES, *plugged_in()], n=1)
     return f" Did you mean {close[0]}?" if close else ""

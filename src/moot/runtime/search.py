@@ -14,6 +14,7 @@ from moot.models.ports import Embedder, ModelError, WebSearch
 from moot.record.evidence import Passage, SkippedFile
 from moot.runtime.config import Config, apply_endpoints, load_config
 from moot.runtime.home import home
+from moot.runtime.retrievers import NO_WEB_SEARCH, SEARXNG, open_service, service_name, split_retrievers
 
 if TYPE_CHECKING:
     from moot.evidence.checking.judges import Judge
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 Method = Literal["keyword", "embedding", "web", "hybrid"]
 Verification = Literal["fetch", "model", "cross-reference"]
 Note = Callable[[str], None]
-
-NO_WEB_SEARCH = "Web search needs a Gemini model (--model google, with GEMINI_API_KEY) or a server at SEARXNG_URL."
 
 
 @dataclass(frozen=True)
@@ -112,14 +111,17 @@ async def open_searcher(options: SearchOptions, note: Note) -> AsyncIterator[Sea
     method = options.method or config.retrieval_method
     redactor = Redactor.from_environment(config.redact)
     allow_hosts = [*options.allow_hosts, *config.allow_hosts]
-    web = _open_web(options, method, config, allow_hosts, redactor)
+    paths, retrievers = split_retrievers(options.evidence, web_allowed=config.web and not options.no_web)
+    engine = _web_engine(options, method, config)
+    service = service_name([*retrievers, engine])
+    web = _open_web(service, options, config, allow_hosts, redactor) if service else None
     if not options.evidence and not web:
         raise InputError("Name what to search with --evidence PATH, or use --retrieval-method web.", code="usage")
     if options.verify and not web:
         note("--verify applies to web results only, and this search has none.")
-    if options.evidence and method == "web":
+    if paths and method == "web":
         note("--retrieval-method web leaves the evidence unread; hybrid searches both.")
-    locations = [] if method == "web" else options.evidence
+    locations = [] if method == "web" else paths
     embedder, name = None, ""
     if locations and method != "keyword":
         embedder, name = choose_embedder(
@@ -129,7 +131,7 @@ async def open_searcher(options: SearchOptions, note: Note) -> AsyncIterator[Sea
             note("The local embedding model is not installed, so the evidence is searched by keyword only.")
     library = Library(home() / "index", redactor, embedder=embedder, embedder_name=name, on_progress=note)
     collection = library.collect(locations, allow_hosts=allow_hosts)
-    if web and method == "hybrid":
+    if engine and method == "hybrid":
         note("Searching the web as well; --no-web forbids that.")
     try:
         yield Searcher(method, library, collection, web)
@@ -137,23 +139,26 @@ async def open_searcher(options: SearchOptions, note: Note) -> AsyncIterator[Sea
         await catalog.close_clients()
 
 
-def _open_web(
-    options: SearchOptions, method: Method, config: Config, allow_hosts: Sequence[str], redactor: Redactor
-) -> _Web | None:
+def _web_engine(options: SearchOptions, method: Method, config: Config) -> str | None:
     if method == "web" and options.no_web:
         raise InputError("--retrieval-method web searches the web, which --no-web forbids.", code="usage")
     if method != "web" and (method != "hybrid" or options.no_web or not config.web):
         return None
     named = options.model or next(iter(config.model), None)
     spec = catalog.parse_spec(named) if named else catalog.default_spec()[0]
-    service = catalog.open_web_search(spec)
-    if service is None:
-        if method == "web":
-            raise InputError(NO_WEB_SEARCH)
-        return None
+    if catalog.open_web_search(spec):
+        return str(spec) if spec.provider == "google" else SEARXNG
+    if method == "web":
+        raise InputError(NO_WEB_SEARCH)
+    return None
+
+
+def _open_web(
+    service: str, options: SearchOptions, config: Config, allow_hosts: Sequence[str], redactor: Redactor
+) -> _Web:
     verify, judge = options.verify or config.verify, None
     if verify == "model":
         from moot.runtime.checker import choose_checker, open_judge
 
         judge = open_judge(choose_checker(options.model))
-    return _Web(service, verify, judge, allow_hosts, redactor)
+    return _Web(open_service(service), verify, judge, allow_hosts, redactor)

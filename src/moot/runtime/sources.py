@@ -12,9 +12,8 @@ from moot.models import catalog
 from moot.protocols.schema import ROLES
 from moot.runtime.config import Config
 from moot.runtime.home import home
-from moot.runtime.search import NO_WEB_SEARCH, choose_embedder
-
-SEARXNG = "searxng"
+from moot.runtime.retrievers import NO_WEB_SEARCH, SEARXNG, service_name, split_retrievers
+from moot.runtime.search import choose_embedder
 
 
 def open_library(sources: Sources, redactor: Redactor, note: Callable[[str], None]) -> Library:
@@ -33,12 +32,13 @@ def _keyword_library(folder: Path, redactor: Redactor) -> Library:
 
 
 def planned_sources(locations: Sequence[str], config: Config, casting: Casting) -> Sources:
+    paths, retrievers = split_retrievers(locations, web_allowed=config.web)
     return Sources(
-        locations=list(locations),
+        locations=paths,
         folder=str(Path.cwd()),
         method=config.retrieval_method,
         embedding_model=config.embedding_model,
-        web=_web(config, casting, has_files=bool(locations)),
+        web=service_name([*retrievers, _web(config, casting, has_files=bool(locations))]),
         verify=config.verify,
         allow_hosts=config.allow_hosts,
     )
