@@ -8,6 +8,8 @@ from moot.journal.chain import Entry, effect_key
 from moot.journal.payload import Json
 
 Perform = Callable[[], Awaitable[Json]]
+Guard = Callable[[str], None]
+"""Is given the kind of each effect that the journal does not hold, and may raise to keep it from being performed."""
 
 
 class Effects(Protocol):
@@ -34,6 +36,10 @@ class NotRecorded(MootError):
     def __init__(self, path: str) -> None:
         super().__init__(f"The journal holds no entry for {path}.")
         self.path = path
+
+
+class Paused(Exception):
+    """Raised by a guard. The calls in flight end and are recorded, and the run is left `queued` for a worker."""
 
 
 def hold(held: dict[str, Entry], entries: Iterable[Entry]) -> dict[str, Entry]:

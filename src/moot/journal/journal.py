@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from moot.errors import MootError
 from moot.journal.chain import Entry, effect_key, record_digest, seal
 from moot.journal.database import Work
-from moot.journal.effects import Effects, NotRecorded, Perform, Recording, hold
+from moot.journal.effects import Effects, Guard, NotRecorded, Paused, Perform, Recording, hold
 from moot.journal.lease import Lease
 from moot.journal.payload import Json, as_stored
 from moot.journal.redaction import Redactor
@@ -26,11 +26,12 @@ INHERITED_KINDS = frozenset({"model", "judge", "web", "fetch", "gate"})
 
 
 class Journal:
-    def __init__(self, store: Store, run_id: str, redactor: Redactor) -> None:
+    def __init__(self, store: Store, run_id: str, redactor: Redactor, guard: Guard | None = None) -> None:
         self.run_id = run_id
         self.entries: list[Entry] = []
         self._writer = store.writer
         self._redactor = redactor
+        self._guard = guard
         self._lease = Lease(run_id)
         self._held: dict[str, Entry] = {}
         self._inheritance: dict[str, Json] = {}
@@ -41,18 +42,22 @@ class Journal:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, store: Store, run_id: str, redactor: Redactor, inherit_from: str | None = None
+        cls, store: Store, run_id: str, redactor: Redactor, inherit_from: str | None = None, guard: Guard | None = None
     ) -> AsyncIterator[Self]:
         """Take the run's lease and verify its chain."""
-        journal = cls(store, run_id, redactor)
+        journal = cls(store, run_id, redactor, guard)
         if inherit_from is not None:
             journal._inheritance = await asyncio.to_thread(_inheritance, store, inherit_from)
+        paused = False
         try:
             journal._add(await asyncio.wrap_future(store.writer.submit(journal._take)))
             store.writer.keep_alive(journal._lease)
             yield journal
+        except Paused:
+            paused = True
+            raise
         finally:
-            await journal._close()
+            await journal._close(paused=paused)
 
     @property
     def pins(self) -> Json:
@@ -74,6 +79,8 @@ class Journal:
                     raise refusal
             if key in self._held:
                 return self._held[key]
+            if self._guard:
+                self._guard(kind)
             masked_request = self._redactor.json(request)
             result = self._inheritance[key] if key in self._inheritance else await perform()
             # Nothing is awaited from here until the write is queued, so cancelling cannot lose the result.
@@ -114,11 +121,12 @@ class Journal:
         history.verify()
         return history.entries
 
-    async def _close(self) -> None:
+    async def _close(self, *, paused: bool) -> None:
         self._writer.let_lapse(self._lease)
         last = self._last()
         # A stopped run that was only opened and closed again is as it was.
         status = last.result["status"] if last and last.kind == "stop" else "interrupted"
+        status = "queued" if paused else status
         # A lease that cannot be released expires. The error that brought us here matters more.
         with suppress(MootError):
             await asyncio.wrap_future(self._writer.submit(lambda connection: self._lease.release(connection, status)))

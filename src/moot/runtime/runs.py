@@ -13,6 +13,7 @@ from moot.engine.brief import BRIEF_FORMAT, Brief, Limits
 from moot.engine.context import Progress, Run, Weigh
 from moot.engine.proceedings import conduct
 from moot.errors import InputError, RunError
+from moot.journal.effects import Guard
 from moot.journal.journal import Journal
 from moot.record.gates import Answer
 from moot.record.record import RECORD_FORMAT, Record
@@ -39,6 +40,9 @@ class Sitting:
     on_progress: OnProgress | None = None
     offline: bool = False
     """No model will be reached, so none need be available."""
+    guard: Guard | None = None
+    since: int | None = None
+    """The journal's length when this sitting was ordered. If the run has stopped since, the order has been met."""
 
 
 def notes_to(on_progress: OnProgress | None) -> Callable[[str], None]:
@@ -74,9 +78,10 @@ async def proceed(run_id: str, sitting: Sitting | None = None) -> Record:
     if not sitting.offline:
         world.open()
     parent = brief.revision.parent if brief.revision else None
-    async with Journal.open(held, run_id, redactor_for(brief.redact), parent) as journal:
+    async with Journal.open(held, run_id, redactor_for(brief.redact), parent, sitting.guard) as journal:
         last = journal.entries[-1]
-        if last.kind == "stop" and last.result["status"] in FINISHED:  # Another process got there first.
+        met = sitting.since is not None and last.seq >= sitting.since
+        if last.kind == "stop" and (met or last.result["status"] in FINISHED):  # Another process got there first.
             return cast(Record, await asyncio.to_thread(stored_record, run_id))
         run = Run(run_id, brief, journal, world, limits, sitting.yes, weigher(brief), sitting.on_progress)
         record, retry = await conduct(run)

@@ -1,0 +1,108 @@
+"""A worker takes whole runs. Temporal decides who tries, and the journal's lease decides who writes."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from typing import NoReturn, cast
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import Worker
+
+from moot.errors import MootError, RunError
+from moot.journal.effects import Paused
+from moot.runtime import runs
+from moot.runtime.options import LimitOptions
+from moot.runtime.redactors import redactor_for
+from moot.workers.temporal import Order, task_queue
+from moot.workers.workflow import ACTIVITY, RunWorkflow
+
+_BEATS_PER_TIMEOUT = 4
+# A later try, or another worker, may do better.
+_PASSING = ("busy", "lease_lost", "newer_format", "store_full", "store_locked", "store_newer", "store_unreachable")
+
+
+async def serve(client: Client, stop: asyncio.Event, most_runs: int, grace: float, log: Callable[[str], None]) -> None:
+    """Take runs until `stop` is set. Calls in flight then have `grace` seconds to be recorded."""
+    worker = Worker(
+        client,
+        task_queue=task_queue(),
+        workflows=[RunWorkflow],
+        activities=[_Sittings(stop, log).take],
+        max_concurrent_activities=most_runs,
+        # Nothing is tied to one worker, so none is waited for after it has died.
+        max_cached_workflows=0,
+        disable_eager_activity_execution=True,
+        max_heartbeat_throttle_interval=timedelta(seconds=0.5),
+        graceful_shutdown_timeout=timedelta(seconds=grace),
+    )
+    async with worker:
+        await stop.wait()
+
+
+class _Sittings:
+    def __init__(self, stop: asyncio.Event, log: Callable[[str], None]) -> None:
+        self._stop = stop
+        self._log = log
+
+    @activity.defn(name=ACTIVITY)
+    async def take(self, order: Order) -> str:
+        """Gives the run's status. Temporal learns an error's code alone, since a message may quote anything."""
+        try:
+            status = await self._with_heartbeat(order)
+        except Paused:
+            self._log(f"{order.run_id} handed back")
+            raise ApplicationError("handed_back") from None
+        except MootError as error:
+            self._log(f"{order.run_id} {error.code}: {error.message}")
+            raise ApplicationError(error.code, non_retryable=error.code not in _PASSING) from None
+        except Exception as error:
+            self._log(f"{order.run_id} worker_failed: {_described(error)}")
+            raise ApplicationError("worker_failed", non_retryable=True) from None
+        self._log(f"{order.run_id} {status}")
+        return status
+
+    async def _with_heartbeat(self, order: Order) -> str:
+        work = asyncio.create_task(self._sit(order))
+        while not work.done():
+            activity.heartbeat()
+            try:
+                await asyncio.wait([work], timeout=order.heartbeat_seconds / _BEATS_PER_TIMEOUT)
+            except asyncio.CancelledError:
+                # Temporal also gives up on a worker that it merely cannot hear. While the lease holds, the run goes on.
+                if self._stop.is_set():
+                    work.cancel()
+        if work.cancelled():
+            raise Paused
+        return work.result()
+
+    async def _sit(self, order: Order) -> str:
+        limits = cast(LimitOptions, order.limits)
+        sitting = runs.Sitting(limits, order.yes, guard=self._pause_if_stopping, since=order.since)
+        try:
+            return (await runs.proceed(order.run_id, sitting)).status
+        except Paused:
+            raise
+        except MootError as error:
+            if error.code in (*_PASSING, "not_found", "tampered"):
+                raise
+            failure = RunError(f"On the worker: {error.message}", code=error.code)
+        except Exception as error:
+            failure = RunError(f"On the worker: {_described(error)}", code="worker_failed")
+        self._log(f"{order.run_id} {failure.code}: {failure.message}")
+
+        def fail(_kind: str) -> NoReturn:
+            raise failure
+
+        # Nobody watches a worker's terminal, so a cause such as a missing key goes into the run's record.
+        return (await runs.proceed(order.run_id, replace(sitting, offline=True, guard=fail))).status
+
+    def _pause_if_stopping(self, _kind: str) -> None:
+        if self._stop.is_set():
+            raise Paused
+
+
+def _described(error: Exception) -> str:
+    return redactor_for([]).text(f"{type(error).__name__}: {error}")[:500]
