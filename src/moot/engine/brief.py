@@ -114,3 +114,5 @@ class Brief(Data):
     tie_threshold: float = 0.05
     review_days: int = 90
     config_file: str | None = None
+    trial: bool = False
+    """A run of an evaluation, which leaves no decision behind."""
