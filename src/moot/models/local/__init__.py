@@ -1,1 +1,1 @@
-"""A small instruction model, run in this process."""
+"""A small instruction model, run on this machine."""

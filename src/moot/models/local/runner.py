@@ -1,23 +1,35 @@
-"""The model itself, behind `mistralrs`. Every function here blocks, and is called on the worker thread only."""
+"""The model, behind `mistralrs` in a child process. Every function here blocks, and runs on the worker thread only."""
 
 import json
 import math
 import os
+import sys
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from moot.errors import InputError
-from moot.models.hub import INSTALL_HINT, download
+from moot.models.hub import download
+from moot.models.local.process import Child
 from moot.models.ports import ModelError
 
 FILES = ("*.json", "*.safetensors", "*.jinja")
 LIKELIEST_TOKENS = 20
-CACHED_PREFIXES = 4
+LOAD_SECONDS = 600.0
+SECONDS_PER_TOKEN = 0.5
+WATCHDOG_GRACE = 10
 
 Messages = tuple[tuple[str, str], ...]
 """Each turn's role and text."""
+
+
+@dataclass(frozen=True)
+class Patience:
+    seconds: float
+    """How long the model may take to begin one answer."""
+    abandoned: threading.Event
 
 
 @dataclass(frozen=True)
@@ -35,69 +47,89 @@ class NextWord:
 
 
 class Runner:
-    def __init__(self, library: Any, loaded: Any) -> None:
-        self._library = library
-        self._loaded = loaded
+    """Its process starts at the first question, and again if it has ended."""
 
-    def next_word(self, messages: Messages) -> NextWord:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._child: Child | None = None
+
+    def next_word(self, messages: Messages, patience: Patience) -> NextWord:
         """The chance of each likely first word of the answer. One pass gives these, and nothing is left to sampling."""
-        response = self._send(messages, max_tokens=1, temperature=0.0, logprobs=True, top_logprobs=LIKELIEST_TOKENS)
+        reply = self._ask(messages, patience, 1, temperature=0.0, logprobs=True, top_logprobs=LIKELIEST_TOKENS)
         chances: dict[str, float] = {}
-        logprobs = response.choices[0].logprobs
-        for token in logprobs.content[0].top_logprobs if logprobs and logprobs.content else ():
-            word = (token.bytes or "").strip("Ġ▁ ").casefold()
-            chances[word] = chances.get(word, 0.0) + math.exp(token.logprob)
-        return NextWord(chances, response.usage.prompt_tokens)
+        for token, logprob in reply["first_tokens"]:
+            word = token.strip("Ġ▁ ").casefold()
+            chances[word] = chances.get(word, 0.0) + math.exp(logprob)
+        return NextWord(chances, reply["input_tokens"])
 
-    def complete(self, messages: Messages, schema: dict[str, Any], temperature: float, most_tokens: int) -> Completion:
+    def complete(
+        self, messages: Messages, schema: dict[str, Any], temperature: float, most_tokens: int, patience: Patience
+    ) -> Completion:
         # Left free, a small model fills its whole allowance with white space.
         grammar = json.dumps({**schema, "x-guidance": {"whitespace_flexible": False}})
-        response = self._send(
-            messages, max_tokens=most_tokens, temperature=temperature, grammar_type="json_schema", grammar=grammar
+        reply = self._ask(
+            messages, patience, most_tokens, temperature=temperature, grammar_type="json_schema", grammar=grammar
         )
-        choice, usage = response.choices[0], response.usage
-        cut_off = choice.finish_reason == "length"
-        return Completion(choice.message.content or "", cut_off, usage.prompt_tokens, usage.completion_tokens)
+        return Completion(reply["text"], reply["cut_off"], reply["input_tokens"], reply["output_tokens"])
 
-    def _send(self, messages: Messages, **settings: Any) -> Any:
+    def _ask(self, messages: Messages, patience: Patience, most_tokens: int, **settings: Any) -> dict[str, Any]:
         # The tokeniser would take `<|im_end|>` in a file for the end of the turn.
         turns = [{"role": role, "content": text.replace("<|", "< |")} for role, text in messages]
+        seconds = patience.seconds + (most_tokens - 1) * SECONDS_PER_TOKEN
+        request = {"messages": turns, "max_tokens": most_tokens, "seconds": seconds + WATCHDOG_GRACE, **settings}
+
+        def exchange(child: Child) -> dict[str, Any]:
+            child.send(request)
+            return child.receive(seconds, patience.abandoned)
+
+        child = self._loaded(patience.abandoned)
         try:
-            request = self._library.ChatCompletionRequest(
-                messages=turns, model="default", enable_thinking=False, **settings
+            reply = exchange(child)
+        except ModelError:  # It stalled or crashed. A fresh process gets one try.
+            reply = exchange(self._loaded(patience.abandoned))
+        if "error" in reply:
+            raise ModelError("bad_request", f"the local model failed: {_first_line(reply['error'])}")
+        return reply
+
+    def _loaded(self, abandoned: threading.Event) -> Child:
+        if self._child is None or not self._child.alive:
+            arguments = (
+                Path(__file__).with_name("engine.py"),
+                self._folder,
+                os.getpid(),
+                LOAD_SECONDS + WATCHDOG_GRACE,
             )
-            return self._loaded.send_chat_completion_request(request)
-        except (ValueError, RuntimeError) as error:
-            raise ModelError("bad_request", f"the local model failed: {_first_line(error)}") from None
+            self._child = Child([sys.executable, "-P", *map(str, arguments)], _environment())
+            if error := self._child.receive(LOAD_SECONDS, abandoned).get("error"):
+                self._child.end()
+                raise InputError(f"the model in {self._folder} could not be loaded: {_first_line(error)}")
+        return self._child
 
 
 def runner_for(name: str) -> Runner:
-    return _load(download(name, FILES))
+    folder = download(name, FILES)
+    if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+        raise InputError(f"{folder} holds no model that can run here: it needs config.json and *.safetensors files")
+    return _runner_in(folder)
 
 
 @cache
-def _load(folder: Path) -> Runner:
-    if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
-        raise InputError(f"{folder} holds no model that can run here: it needs config.json and *.safetensors files")
-    os.environ.setdefault("RUST_LOG", "off")
-    try:
-        import mistralrs
-    except ImportError:
-        raise InputError(f"the local model needs mistralrs; {INSTALL_HINT}") from None
-    library: Any = mistralrs  # Its stubs declare the variants of `Which` in a way that cannot be called.
-    try:
-        loaded = library.Runner(
-            which=library.Which.Plain(model_id=str(folder)),
-            in_situ_quant="Q8_0",
-            max_seqs=1,
-            prefix_cache_n=CACHED_PREFIXES,
-            token_source="none",
-        )
-    except (ValueError, RuntimeError) as error:
-        raise InputError(f"the model in {folder} could not be loaded: {_first_line(error)}") from None
-    return Runner(library, loaded)
+def _runner_in(folder: Path) -> Runner:
+    return Runner(folder)
 
 
-def _first_line(error: Exception) -> str:
+def _environment() -> dict[str, str]:
+    """The library takes these settings from the environment alone."""
+    settings = {}
+    if sys.platform != "win32":
+        # Its threads spin while they wait for each other, so on a busy machine one is far faster than several.
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        idle = cores - int(os.getloadavg()[0])
+        if idle <= cores // 2:
+            settings["RAYON_NUM_THREADS"] = str(max(1, idle))
+    return {**settings, **os.environ, "RUST_LOG": "off"}
+
+
+def _first_line(error: str) -> str:
     """The rest may be a Rust backtrace."""
-    return str(error).strip().partition("\n")[0][:300]
+    return error.strip().partition("\n")[0][:300]
