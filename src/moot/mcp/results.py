@@ -1,0 +1,111 @@
+"""A record, cut down to fit an agent's context. Lists are cut, dissent never; nor are words that code has marked."""
+
+from typing import Literal, get_args
+
+from moot.decisions.decision import Decision
+from moot.record.base import Data
+from moot.record.evidence import Claim, ClaimStatus
+from moot.record.options import Objection
+from moot.record.record import Failure, Recommendation, Record, Usage
+from moot.record.voices import Abstention, Dissent, Finding, Severity, Signal
+from moot.reports.wording import distinct, folded
+
+MOST_QUOTED_CHARACTERS = 300
+MOST_SHOWN = 5
+MOST_FINDINGS_SHOWN = 15
+
+Part = Literal["claims", "findings", "objections", "ballots", "signals"]
+
+
+class Quote(Data):
+    source: str
+    place: str
+    quote: str
+
+
+class ShortClaim(Data):
+    id: str
+    text: str
+    status: ClaimStatus
+    reason: str
+    citations: list[Quote]
+
+
+class Result(Data):
+    run_id: str
+    question: str
+    status: str
+    verdict: str
+    recommendation: Recommendation | None = None
+    summary: str = ""
+    options: dict[str, str] = {}
+    opening_tally: dict[str, int] = {}
+    final_tally: dict[str, int] = {}
+    dissent: list[Dissent] = []
+    abstained: list[Abstention] = []
+    signals: list[Signal] = []
+    blocking_objections: list[Objection] = []
+    deciding_claims: list[ShortClaim] = []
+    failed_claims: list[ShortClaim] = []
+    findings: list[Finding] = []
+    action_items: list[str] = []
+    notices: list[str] = []
+    left_out: dict[str, int] = {}
+    model_families: int = 0
+    usage: Usage | None = None
+    error: Failure | None = None
+    full_record: str
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= MOST_QUOTED_CHARACTERS else text[: MOST_QUOTED_CHARACTERS - 1] + "…"
+
+
+def short_claim(claim: Claim) -> ShortClaim:
+    quotes = [Quote(source=each.source, place=each.place, quote=shortened(each.quote)) for each in claim.citations[:2]]
+    return ShortClaim(id=claim.id, text=claim.text, status=claim.status, reason=claim.reason, citations=quotes)
+
+
+def ranked_findings(record: Record) -> list[Finding]:
+    """Confirmed ones first, and among those the gravest."""
+    return sorted(record.findings, key=lambda each: (not each.confirmed, -get_args(Severity).index(each.severity)))
+
+
+def result_of(record: Record) -> Result:
+    claims = {claim.id: claim for claim in record.claims}
+    lists: dict[str, list[object]] = {
+        "signals": [each.model_copy(update={"texts": distinct(each.texts)[:3]}) for each in record.signals],
+        "blocking_objections": [each for each in record.objections if each.blocking and each.status == "open"],
+        "deciding_claims": [short_claim(claims[key]) for key in record.deciding_claims if key in claims],
+        "failed_claims": [short_claim(same[0]) for same in folded(claim for claim in record.claims if claim.failed)],
+        "findings": [each for each in ranked_findings(record) if each.confirmed],
+        "action_items": list(record.synthesis.action_items if record.synthesis else ()),
+        "notices": list(distinct([*(model.note for model in record.models), *record.notices])),
+    }
+    shown = {name: items[: MOST_FINDINGS_SHOWN if name == "findings" else MOST_SHOWN] for name, items in lists.items()}
+    summary = record.synthesis.summary if record.synthesis else ""
+    whole = ("run_id", "status", "verdict", "recommendation", "opening_tally", "final_tally", "dissent", "abstained")
+    return Result.model_validate(
+        {
+            **{name: getattr(record, name) for name in (*whole, "model_families", "usage", "error")},
+            **shown,
+            "question": shortened(record.question),
+            "summary": "" if record.recommendation and record.recommendation.summary == summary else summary,
+            "options": {option.id: option.title for option in record.options},
+            "left_out": {name: more for name in lists if (more := len(lists[name]) - len(shown[name]))},
+            "full_record": f"moot report {record.run_id}",
+        }
+    )
+
+
+def result_of_imported(decision: Decision) -> Result:
+    """A decision that came from another tool has an outcome and dissent, but no record."""
+    return Result(
+        run_id=decision.id,
+        question=shortened(decision.title),
+        status=decision.status,
+        verdict=decision.outcome,
+        summary=shortened(decision.summary),
+        dissent=decision.dissent,
+        full_record=f"moot decisions show {decision.id}",
+    )
