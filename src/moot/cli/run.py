@@ -10,7 +10,7 @@ from moot.cli import flags
 from moot.cli.flags import flag
 from moot.cli.output import JsonFlag, note, print_json, say
 from moot.cli.progress import Display
-from moot.cli.sitting import conclude, hand_over, sit
+from moot.cli.sitting import conclude, hand_over, require_workers, sit
 from moot.errors import InputError
 from moot.files.text import decode
 from moot.record.record import Record
@@ -75,7 +75,9 @@ def run(
     if fail_on and (detach or not (files or diff)):
         raise InputError("--fail-on judges a review as it ends: use it with --files or --diff, and no --detach.")
     display = Display()
-    briefing = prepare(question, chosen, runs.notes_to(display))
+    if detach and not dry_run:
+        require_workers()
+    briefing = prepare(question, chosen, runs.notes_to(display), elsewhere=detach or dry_run)
     if dry_run:
         return _print_plan(plan_of(briefing.brief), as_json=as_json)
     run_id = runs.enter(briefing)

@@ -50,11 +50,20 @@ def conclude(record: Record, *, as_json: bool) -> None:
         raise typer.Exit(code)
 
 
+def require_workers() -> None:
+    """Before a run is stored, so that a missing server leaves none behind."""
+    from moot.workers.client import require
+
+    asyncio.run(require())
+
+
 def hand_over(run_id: str, sitting: runs.Sitting, *, as_json: bool) -> None:
     from moot.workers.client import schedule
 
-    asyncio.run(schedule(run_id, sitting))
+    status = asyncio.run(schedule(run_id, sitting))
     if as_json:
-        print_json({"run_id": run_id, "status": "queued"})
+        print_json({"run_id": run_id, "status": status})
     else:
         say(run_id)
+    if code := EXIT_CODES.get(status):
+        raise typer.Exit(code)

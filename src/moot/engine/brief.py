@@ -79,6 +79,8 @@ class Revision(Data):
     added_options: list[str] = []
     removed_options: list[str] = []
     weights: dict[str, float] = {}
+    keeps_failures: bool = False
+    """The parent's failed calls stay failed, so that nothing changes but what was asked."""
 
 
 class Brief(Data):

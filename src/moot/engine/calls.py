@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from moot.engine.context import Run
+from moot.engine.tracing import traced_call
 from moot.journal.chain import digest
 from moot.models.ports import ChatReply, ChatRequest, ModelError
 
@@ -54,7 +55,8 @@ class JournalledModel:
         )
         with run.budget.spending(len(request.shared) + len(request.prompt)):
             try:
-                return (await run.world.chat(self._spec).request(sent)).model_dump(mode="json")
+                reply = await traced_call(self._spec, sent, run.world.chat(self._spec).request)
+                return reply.model_dump(mode="json")
             except ModelError as error:
                 return {"error": {"kind": error.kind, "message": error.message}}
 

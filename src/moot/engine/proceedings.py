@@ -8,6 +8,7 @@ from moot.engine.board import Board
 from moot.engine.context import Aborted, Run, Scope, Stalled, Waiting
 from moot.engine.interpreter import run_steps
 from moot.engine.steps.check import check_pending
+from moot.engine.tracing import run_span
 from moot.engine.writeup import findings_so_far
 from moot.errors import MootError, RunError
 from moot.journal.effects import NotRecorded
@@ -24,6 +25,13 @@ class Ending(NamedTuple):
 
 async def conduct(run: Run) -> Ending:
     """Run the protocol from its start. Whatever the journal holds is read back instead of being done again."""
+    with run_span(run) as ended:
+        ending = await _conduct(run)
+        ended(ending.record)
+        return ending
+
+
+async def _conduct(run: Run) -> Ending:
     scope = _opening(run)
     retry: Sequence[str] = ()
     try:

@@ -34,7 +34,8 @@ class Briefing(NamedTuple):
     redactor: Redactor
 
 
-def prepare(question: str, options: RunOptions, note: Callable[[str], None]) -> Briefing:
+def prepare(question: str, options: RunOptions, note: Callable[[str], None], *, elsewhere: bool = False) -> Briefing:
+    """A run that a worker will take `elsewhere` needs no key on this machine."""
     question = checked_question(question)
     config = configured(options)
     redactor = redactor_for(config.redact)
@@ -45,7 +46,7 @@ def prepare(question: str, options: RunOptions, note: Callable[[str], None]) -> 
     council = _council(options) if protocol.team == "charter" else {}
     seated = [seat.model for seat in council.get("charter", ()) if seat.model]
     casting, why = cast(config, protocol, named=bool(options.get("model")), others=seated)
-    require_players(casting, priced=config.max_cost is not None)
+    require_players(casting, priced=config.max_cost is not None, here=not elsewhere)
     small = any(casting.players[model].scaffolded for model in casting.models)
     preset = _preset(config, options, casting.models[0])
     reviews = any(step.ask == "review" for step in protocol.walk()) and not titles

@@ -50,10 +50,11 @@ def cast(config: Config, protocol: Protocol, *, named: bool, others: Iterable[st
     return casting, f"Model: {', '.join(models)} ({why}){roles}. Checker: {judge}."
 
 
-def require_players(casting: Casting, *, priced: bool) -> None:
+def require_players(casting: Casting, *, priced: bool, here: bool = True) -> None:
     for name in casting.players:
         spec = catalog.parse_spec(name)
-        catalog.require_available(spec)
+        if here:
+            catalog.require_available(spec)
         if priced and not catalog.has_price(spec):
             raise InputError(f"--max-cost cannot be kept: the price of {spec} is unknown. Use --token-budget instead.")
 

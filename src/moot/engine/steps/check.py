@@ -14,7 +14,6 @@ from moot.evidence.checking.statements import nearest
 from moot.models.ports import ModelError
 from moot.protocols.schema import Step
 from moot.record.evidence import Claim
-from moot.record.scoring import settled
 from moot.record.sensitivity import deciding_claims
 
 MOST_DISPUTED_CLAIMS = 6
@@ -93,5 +92,4 @@ def _enter(scope: Scope, claims: Sequence[Claim]) -> None:
     board = scope.board
     board.claims |= {claim.id: claim for claim in claims}
     board.checked |= dict.fromkeys((claim.id for claim in claims), True)
-    supported = {claim.id for claim in board.claims.values() if claim.status == "supported"}
-    board.objections |= {key: settled(objection, supported) for key, objection in board.objections.items()}
+    board.objections |= {objection.id: objection for objection in board.case().settled_objections()}
