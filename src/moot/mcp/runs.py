@@ -142,7 +142,7 @@ class RunTools:
             if error.code != "not_found":
                 raise
         decision = await asyncio.to_thread(lambda: Decisions(store()).get(run_id))
-        return result_of(decision.record) if decision.record else result_of_imported(decision)
+        return result_of(record) if (record := decision.record()) else result_of_imported(decision)
 
     async def run_details(self, run_id: RunId, part: Part, offset: Annotated[int, Field(ge=0)] = 0) -> Page:
         """Read one of a record's lists, 20 at a time."""
