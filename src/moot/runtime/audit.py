@@ -50,7 +50,8 @@ async def replay(name: str) -> Record:
     rebuilt = await reconstruct(_run(history.run_id, history.entries[: stops[-1] + 1]), stored)
     rebuilt = rebuilt.model_copy(update={"head_hash": stored.head_hash})
     ours, theirs = rebuilt.model_dump(mode="json"), stored.model_dump(mode="json")
-    if differing := [name for name in ours if ours[name] != theirs[name]]:
+    # A field that a later release added is no difference.
+    if differing := [name for name in ours if name in history.record and ours[name] != theirs[name]]:
         raise tampered(history.run_id, f"the stored record differs from what its journal gives, in {differing[0]}")
     return rebuilt
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from moot.engine.brief import Limits
 from moot.errors import InputError
@@ -65,10 +65,34 @@ class RunOptions(LimitOptions, total=False):
     config: Location | None
 
 
+class _Shapes(BaseModel, strict=True, arbitrary_types_allowed=True):
+    """The types of the options that the configuration does not check, for callers with no type checker."""
+
+    options: str | Sequence[str] = ()
+    weights: Mapping[str, float] = {}
+    constraints: str | Sequence[str] = ()
+    evidence: Location | Sequence[Location] = ()
+    files: Location | Sequence[Location] = ()
+    members: str | Sequence[str] = ()
+    diff: str = ""
+    followup: str = ""
+    charter: Location = ""
+    config: Location = ""
+    memory: bool = True
+    gates: bool = False
+    yes: bool = False
+    seed: int = 0
+
+
 def configured(options: Mapping[str, Any], known: type = RunOptions) -> Config:
     """The configuration, overruled by the options that are also configuration keys."""
     for name in options.keys() - known.__annotations__.keys():
         raise InputError(f"There is no option {name!r}.{did_you_mean(name, known.__annotations__)}")
+    try:
+        _Shapes.model_validate({name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        raise InputError(f"The option {name} cannot be {options[name]!r:.80}: its type is wrong.") from None
     config = load_config(os.fspath(options["config"]) if options.get("config") else None)
     apply_endpoints(config)
     given = {

@@ -1,0 +1,46 @@
+import pytest
+
+import moot
+
+PRICED = "openai:gpt-4o-mini"
+
+
+def stopped_by(panel, **options):
+    with pytest.raises(moot.RunError) as stop:
+        panel.run(**options)
+    assert stop.value.code == "budget"
+    return moot.report(stop.value.run_id)
+
+
+@pytest.mark.parametrize("most", [1, 3, 13])
+def test_max_calls_is_never_passed_and_resuming_repeats_nothing(panel, most):
+    stopped = stopped_by(panel, max_calls=most)
+    assert len(panel.calls) == stopped.usage.calls == most
+    assert (stopped.status, stopped.recommendation) == ("failed", None)
+    assert moot.replay(stopped.run_id) == stopped
+    finished = moot.resume(stopped.run_id)
+    assert len(panel.calls) == finished.usage.calls == 14
+    assert finished.substance() == panel.run().substance()
+
+
+def test_a_new_limit_holds_on_resume(panel):
+    stopped = stopped_by(panel, max_calls=2)
+    with pytest.raises(moot.RunError, match="--max-calls 7"):
+        moot.resume(stopped.run_id, max_calls=7)
+    assert len(panel.calls) == 7
+
+
+def test_the_token_budget_stops_a_run(panel):
+    usage = stopped_by(panel, token_budget=3000).usage
+    assert 1000 < usage.input_tokens <= 3000
+
+
+def test_the_cost_limit_stops_a_run(panel):
+    panel.reply = None
+    whole = panel.run(model=PRICED, yes=True).usage.cost_usd
+    assert 0 < stopped_by(panel, model=PRICED, yes=True, max_cost=whole / 2).usage.cost_usd < whole * 0.75
+
+
+def test_a_cost_limit_that_cannot_be_kept_is_refused(panel):
+    with pytest.raises(moot.InputError, match="price of openai:m1 is unknown"):
+        panel.run(max_cost=1)
