@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from moot.errors import InputError
 from moot.record.options import Option
 from moot.record.record import Record
-from moot.record.voices import Dissent
+from moot.record.voices import Concern, Dissent
 from moot.reports.adr import render_adr
 from moot.reports.escaping import escaped
 from moot.reports.render import render
@@ -95,6 +95,14 @@ def test_details(format):
         assert needed in panel
     for needed in ("It scored 0.30 against 0.65", "reliability 25%, throughput 75%", "by --yes", "agent (planner-bot)"):
         assert needed in tree
+
+
+def test_a_flag_stands_beside_the_words_that_earned_it():
+    concern = Concern(topic="load", text="Peak load is 50,000 jobs/s.")
+    ballot = records.ballot("Occam", "stay", "It works.", concerns=[concern], flags=["Repeats c4."])
+    positions, _, themes = render(decided(ballots=[ballot]), "text").partition("\nPositions")[2].partition("\nThemes")
+    assert "c4" not in positions
+    assert "Repeats c4" in themes.partition("\nScores")[0]
 
 
 def test_a_weighted_tally_stands_beside_the_plain_count():

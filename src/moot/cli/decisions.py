@@ -29,14 +29,14 @@ Limit = Annotated[int | None, typer.Option(min=0, help=f"Show at most this many.
 Offset = Annotated[int, typer.Option(min=0, help="Skip this many first.")]
 
 
-@app.command("list")
+@app.command("list", epilog="Example: moot decisions list --limit 10")
 def list_decisions(limit: Limit = None, offset: Offset = 0, as_json: JsonFlag = False) -> None:
     """List decisions, newest first."""
     listings = Decisions(store()).list(_to_read(limit, as_json), offset)
     _print_page(listings, limit, offset, as_json, "No decisions. `moot run` makes one; `moot decisions import` too.")
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions search job queue")
 def search(
     words: Annotated[list[str], typer.Argument(help="Words that must all occur.")],
     limit: Limit = None,
@@ -64,7 +64,7 @@ def _print_page(listings: Sequence[Listing], limit: int | None, offset: int, as_
             note(f"There are more: add --offset {offset + PAGE}.")
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions show 3f2a")
 def show(id: DecisionId, as_json: JsonFlag = False) -> None:
     """Show a decision, with what has been noted since."""
     decisions = Decisions(store())
@@ -77,7 +77,7 @@ def show(id: DecisionId, as_json: JsonFlag = False) -> None:
         print_outline(kept.decision_outline(decision, notes))
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions export 3f2a --out queue.json")
 def export(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Default: all of them.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here instead of to stdout.")] = None,
@@ -101,7 +101,7 @@ def export(
         note(f"Wrote {out}.")
 
 
-@app.command("import")
+@app.command("import", epilog="Example: moot decisions import docs/adr")
 def import_decisions(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, or folders to search.")],
     as_json: JsonFlag = False,
@@ -124,7 +124,7 @@ def import_decisions(
     return 1 if result.errors else 0
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions due --by 2030-01-31")
 def due(
     by: Annotated[
         datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Default: today.")
@@ -141,7 +141,7 @@ def due(
         note("No decision is due for review.")
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions resolve 3f2a --outcome upheld")
 def resolve(
     id: DecisionId,
     outcome: Annotated[Fate | None, typer.Option(case_sensitive=False, help="What became of the decision.")] = None,
@@ -159,7 +159,7 @@ def resolve(
         say(f"Decision {decision.id}: {kept.what_happened(decision, Resolution.model_validate(stored.body))}")
 
 
-@app.command()
+@app.command(epilog="Example: moot decisions scoreboard --json")
 def scoreboard(as_json: JsonFlag = False) -> None:
     """Show each member's and model's Brier score, and how often dissent was right."""
     board = score(Decisions(store()))

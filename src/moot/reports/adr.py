@@ -11,7 +11,7 @@ from moot.reports.adr_folder import AdrFolder, Style, find_folder
 from moot.reports.blocks import Block, Command, Item, Paragraph, Section
 from moot.reports.escaping import escaped, in_heading
 from moot.reports.markdown import document, draw_blocks, draw_section
-from moot.reports.wording import folded, one_line, title_and_rest
+from moot.reports.wording import folded, one_line, place_of, title_and_rest
 
 _SHORTEST_TELLING_TITLE = 3
 
@@ -121,7 +121,7 @@ def _arguments(record: Record, option: str) -> list[Block]:
 
 
 def _argument(claim: Claim) -> Item:
-    sources = "; ".join(dict.fromkeys(f"{c.source}, {c.place}".rstrip(", ") for c in claim.citations))
+    sources = "; ".join(dict.fromkeys(map(place_of, claim.citations)))
     basis = ": ".join(filter(None, (claim.status, sources)))
     return Item(f"{'Good' if claim.stance == 'for' else 'Bad'}, because “{one_line(claim.text)}” ({basis})")
 

@@ -46,7 +46,7 @@ def scores(record: Record) -> Section:
     ]
     key = (
         "A cell runs from -1 (the evidence is against) to +1, and names its claims. "
-        "Merit is the sum of weight × (1 + cell) / 2; the total adds the rows below it."
+        "Merit is the sum of weight × (1 + cell) / 2; the total adds the rows below it. Figures are rounded."
     )
     header = ["Criterion", "Weight", *(record.title_of(score.option) for score in scored)]
     return Section("Scores", [Table(header, rows), Paragraph(key, tone="quiet")])
@@ -66,7 +66,7 @@ def options(record: Record) -> Section:
         return Section("Options", [])
     items = [
         Item(
-            _fate(option),
+            _fate(option) if option.fate_reason or option.fate != "standing" else "",
             label=f"{option.title} ({option.id})",
             notes=[*filter(None, [option.proposal]), *_below(record, option)],
         )

@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from moot.evidence.checking.marks import flags_for
 from moot.record.record import Record
 from moot.record.tally import latest
 from moot.record.voices import Ballot, FileReview, Finding, Severity, Shift, Synthesis
@@ -45,17 +46,28 @@ def _shift(record: Record, shift: Shift) -> Item:
 def positions(record: Record) -> Section:
     """Each member's last word, unless the first screen already gave it as dissent."""
     shown = {(voice.member, voice.text) for voice in record.dissent}
+    alike: dict[tuple[str, str], list[Ballot]] = {}
+    for ballot in latest(record.ballots):
+        if (ballot.member, ballot.reason) not in shown:
+            alike.setdefault((_vote(record, ballot), ballot.reason), []).append(ballot)
     items = [
         Item(
-            _vote(record, ballot),
-            label=speaker(record, ballot.member),
-            words=ballot.reason,
-            flags=ballot.flags,
+            vote,
+            label=", ".join(speaker(record, ballot.member) for ballot in ballots),
+            words=reason,
+            flags=_flags_on(reason, ballots[0], record),
         )
-        for ballot in latest(record.ballots)
-        if (ballot.member, ballot.reason) not in shown
+        for (vote, reason), ballots in alike.items()
     ]
     return Section("Positions", items)
+
+
+def _flags_on(text: str, ballot: Ballot, record: Record) -> list[str]:
+    """A ballot's flags cover its reason and its concerns together. Each belongs beside the words that earned it."""
+    if not (ballot.flags and ballot.concerns):
+        return ballot.flags
+    given = [record.question, record.verdict, *record.constraints, *(option.title for option in record.options)]
+    return flags_for(text, record.claims, given)
 
 
 def _vote(record: Record, ballot: Ballot) -> str:
@@ -76,7 +88,7 @@ def themes(record: Record) -> Section:
             f"raised by {', '.join(distinct(ballot.member for ballot, _ in raised))}",
             label=topic,
             notes=distinct(f"“{text}”" for _, text in raised),
-            flags=distinct(flag for ballot, _ in raised for flag in ballot.flags),
+            flags=distinct(flag for ballot, text in raised for flag in _flags_on(text, ballot, record)),
         )
         for topic, raised in sorted(by_topic.items(), key=lambda pair: -len({b.member for b, _ in pair[1]}))
     ]

@@ -8,7 +8,7 @@ from moot.reports.blocks import Block, Command, Item, Paragraph, Section, Table
 from moot.reports.council import council_form
 from moot.reports.escaping import bold, escaped, in_cell, in_heading
 from moot.reports.outline import outline
-from moot.reports.wording import one_line, title_and_rest
+from moot.reports.wording import one_line, sentence, title_and_rest
 
 
 def render_markdown(record: Record) -> str:
@@ -58,7 +58,8 @@ def _labelled(label: str, text: str) -> str:
 def _item(item: Item) -> str:
     # A member's words are set off by indentation alone: a `>` before each line would cut into them.
     words = "\n\n" + escaped(f"“{item.words}”") if item.words else ""
-    below = [*(_labelled("Flag", flag) for flag in item.flags), *map(escaped, item.notes)]
+    flagged = [_labelled("Flagged", " ".join(map(sentence, item.flags)))] if item.flags else []
+    below = [*map(escaped, item.notes), *flagged]
     return _bullet(_labelled(item.label, item.text) + words + "".join(f"\n{_bullet(note)}" for note in below))
 
 

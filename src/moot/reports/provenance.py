@@ -1,10 +1,13 @@
 """What an auditor checks: each claim's source, who took part, who answered, and what it cost."""
 
-from moot.record.evidence import Claim, ClaimStatus
+from dataclasses import replace
+from itertools import groupby
+
+from moot.record.evidence import Citation, Claim, ClaimStatus
 from moot.record.gates import AnsweredGate
 from moot.record.record import ModelUse, Record, Usage
 from moot.reports.blocks import Block, Item, Paragraph, Section, Table, Tone
-from moot.reports.wording import cited, count, distinct, folded, sentence, shares, speaker
+from moot.reports.wording import cited, count, distinct, folded, one_line, place_of, sentence, shares, speaker
 
 LENS_NOTE = "Members played by a model are lenses, inspired by published ideas. Their words are not any real person's."
 
@@ -15,6 +18,7 @@ _STATUS_TONES: dict[ClaimStatus, Tone] = {
     "unsupported": "bad",
     "unchecked": "quiet",
 }
+_MOST_AUTHORS_NAMED = 3
 _ANSWERERS = {"person": "a person", "agent": "an agent", "yes": "--yes"}
 
 
@@ -26,31 +30,42 @@ def claims(record: Record) -> Section:
 
 def claim_item(repeats: list[Claim]) -> Item:
     claim = repeats[0]
-    ids, authors = ", ".join(c.id for c in repeats), ", ".join(distinct(c.author for c in repeats))
+    ids, members = ", ".join(c.id for c in repeats), distinct(c.author for c in repeats)
+    authors = count(len(members), "member") if len(members) > _MOST_AUTHORS_NAMED else ", ".join(members)
     premises = distinct(premise for c in repeats for premise in c.rests_on)
     return Item(
         f"{claim.text} ({ids}; {authors})",
         label=claim.status if claim.kind == "fact" else f"{claim.status} {claim.kind}",
         tone=_STATUS_TONES[claim.status],
         notes=[
-            *distinct(cited(citation) for c in repeats for citation in c.citations),
+            *distinct(_source_of(claim, citation) for c in repeats for citation in c.citations),
             *distinct(f"Another source disagrees. {cited(citation)}" for c in repeats for citation in c.disputed_by),
             *([f"Rests on {', '.join(premises)}"] if premises else []),
-            *distinct(c.reason for c in repeats if c.status not in ("supported", "unchecked")),
+            *distinct(f"Check: {c.reason}" for c in repeats if c.reason and c.status != "supported"),
         ],
     )
 
 
+def _source_of(claim: Claim, citation: Citation) -> str:
+    if citation.span and one_line(citation.quote) == one_line(claim.text):
+        return f"Quoted from {place_of(citation)}"
+    return cited(citation)
+
+
 def abstentions(record: Record) -> Section:
-    items = [
-        Item(f"{a.cause} (round {a.round})" if a.round else a.cause, label=speaker(record, a.member), tone="warning")
-        for a in record.abstained
-    ]
+    by_cause: dict[str, list[str]] = {}
+    for abstention in record.abstained:
+        cause = f"{abstention.cause} (round {abstention.round})" if abstention.round else abstention.cause
+        by_cause.setdefault(cause, []).append(speaker(record, abstention.member))
+    items = [Item(cause, label=", ".join(distinct(members)), tone="warning") for cause, members in by_cause.items()]
     return Section("Abstentions", items)
 
 
 def gates(record: Record) -> Section:
-    return Section("Gates", [_answered(record, answered) for answered in record.gates])
+    """Gates in a row that were passed in the same way share a line."""
+    items = [_answered(record, answered) for answered in record.gates]
+    alike = groupby(items, key=lambda item: replace(item, label=""))
+    return Section("Gates", [replace(item, label=", ".join(each.label for each in run)) for item, run in alike])
 
 
 def _answered(record: Record, answered: AnsweredGate) -> Item:

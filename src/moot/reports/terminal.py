@@ -13,7 +13,7 @@ from moot.files.printable import printable
 from moot.record.record import Record
 from moot.reports.blocks import Block, Command, Item, Outline, Paragraph, Section, Table, Tone
 from moot.reports.outline import outline
-from moot.reports.wording import one_line
+from moot.reports.wording import one_line, sentence
 
 WIDEST = 110
 _NARROWEST_COLUMN = 8
@@ -73,10 +73,11 @@ class _Page:
                 yield from self._labelled(block, "  - ", "    ")
                 if block.words:
                     yield from self._wrap(f"“{block.words}”", "    ", "    ")
-                for flag in block.flags:
-                    yield from (self._paint(line, _COLOURS["bad"]) for line in self._wrap(flag, "    ! ", "      "))
                 for note in block.notes:
                     yield from self._wrap(note, "      ", "        ")
+                if block.flags:
+                    flagged = self._wrap(" ".join(map(sentence, block.flags)), "    ! ", "      ")
+                    yield from (self._paint(line, _COLOURS["bad"]) for line in flagged)
             case Table():
                 yield from self.table(block)
             case Command():

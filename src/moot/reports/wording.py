@@ -35,10 +35,13 @@ def option_name(record: Record, option_id: str) -> str:
     return f"“{record.title_of(option_id)}”"
 
 
+def place_of(citation: Citation) -> str:
+    return ", ".join(filter(None, (citation.source, citation.place)))
+
+
 def cited(citation: Citation) -> str:
-    place = ", ".join(filter(None, (citation.source, citation.place)))
     missing = "" if citation.span else " (these words are not there)"
-    return f"{place}{missing}: “{one_line(citation.quote)}”"
+    return f"{place_of(citation)}{missing}: “{one_line(citation.quote)}”"
 
 
 def claim_named(record: Record, claim_id: str) -> str:
