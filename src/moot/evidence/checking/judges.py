@@ -18,11 +18,12 @@ from moot.record.evidence import ClaimStatus
 
 VERDICTS_PROMPT = files(__package__).joinpath("verdicts.txt").read_text(encoding="utf-8")
 
-MOST_CASES_PER_CALL = 60
+MOST_CASES_PER_CALL = 40
 MOST_CHARACTERS_PER_CALL = 120_000
 
 # Probabilities of entailment or contradiction.
 CERTAIN = 0.9
+STRONG = 0.75
 LIKELY = 0.5
 PLAUSIBLE = 0.2
 
@@ -88,19 +89,21 @@ class EntailmentJudge:
 def _weighed(case: Case, readings: list[Entailment]) -> Judgement:
     """The strongest reading for the claim against the strongest against it.
 
-    The model is shy of technical prose, and bold about text on other matters. So short of certainty, it is believed
-    only where the evidence also uses the claim's words.
+    The model is shy of technical prose, and bold about text on other matters. So a reading that is not strong
+    counts only where the evidence also uses the claim's words.
     """
     entails = max((reading.entails for reading in readings), default=0.0)
     contradicts = max((reading.contradicts for reading in readings), default=0.0)
     related = share(subject_of(case.claim), terms(" ".join(case.evidence))) >= SAME_SUBJECT
-    leans_for = entails >= PLAUSIBLE and entails > contradicts
-    if entails >= CERTAIN or (leans_for and related):
+    # The first reading is of the whole, and the next sentence may be "That is false."
+    against = readings[0].contradicts if readings else 0.0
+    leans_for = against < CERTAIN and entails > max(PLAUSIBLE, min(contradicts, CERTAIN))
+    if leans_for and (related or entails >= STRONG):
         return Judgement(status="supported", confidence=round(entails, 3), reason="the evidence bears it out")
     if leans_for:
         return Judgement(status="weak", confidence=round(entails, 3), reason="the evidence only points that way")
-    if related and readings[0].contradicts >= LIKELY:
-        return Judgement(status="contradicted", confidence=round(contradicts, 3), reason="the evidence says otherwise")
+    if related and against >= LIKELY:
+        return Judgement(status="contradicted", confidence=round(against, 3), reason="the evidence says otherwise")
     if entails >= LIKELY:
         return Judgement(status="weak", confidence=round(entails, 3), reason="the evidence points both ways")
     return Judgement(status="unsupported", confidence=round(1 - entails, 3), reason="the evidence does not say this")
@@ -114,7 +117,10 @@ class ModelJudge:
         self._template = Template(template)
 
     async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
-        return [judgement for batch in _batches(cases) for judgement in await self._ask(batch)]
+        distinct = {case.model_dump_json(): case for case in cases}
+        judgements = [judged for batch in _batches(list(distinct.values())) for judged in await self._ask(batch)]
+        by_case = dict(zip(distinct, judgements, strict=True))
+        return [by_case[case.model_dump_json()] for case in cases]
 
     async def _ask(self, cases: list[Case]) -> list[Judgement]:
         texts = dict.fromkeys(text for case in cases for text in case.evidence)
@@ -151,20 +157,15 @@ def _schema(ids: list[str]) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
     verdict = closed(
-        id={"type": "string", "enum": ids},
         reason={"type": "string"},
         status={"type": "string", "enum": [status for status in get_args(ClaimStatus) if status != "unchecked"]},
         confidence={"type": "number", "minimum": 0, "maximum": 1},
     )
-    return closed(verdicts={"type": "array", "items": verdict, "minItems": len(ids)})
+    # Keyed by id, so that a provider which enforces the schema can neither skip a case nor repeat one.
+    return closed(**dict.fromkeys(ids, verdict))
 
 
 def _in_order(reply: dict[str, Any], ids: list[str]) -> list[Judgement]:
-    judged: dict[str, Judgement] = {}
-    for verdict in reply.get("verdicts", []):
-        judgement = Judgement.model_validate({"reason": "", **verdict})
-        if judged.setdefault(verdict.get("id"), judgement).status != judgement.status:
-            raise ValueError(f"{verdict.get('id')} has two different verdicts")
-    if missing := [key for key in ids if key not in judged]:
+    if missing := [key for key in ids if key not in reply]:
         raise ValueError(f"there is no verdict for {', '.join(missing)}")
-    return [judged[key] for key in ids]
+    return [Judgement.model_validate({"reason": "", **reply[key]}) for key in ids]
