@@ -48,6 +48,7 @@ async def retrieve(step: Step, scope: Scope) -> None:
         result = await _call(scope.at("search"), "search", {"query": lines, "limit": MOST_PASSAGES}, role)
         found += _within(_passages(result), room * 2 // 3 if web else room)
     if web:
+        against = against.strip() or f"evidence against {queries[0]}"
         asked = [query for query in dict.fromkeys([*queries[: MOST_WEB_QUERIES - 1], against]) if query]
         found += await _from_web(scope, asked, role, room - sum(len(passage.text) for passage in found))
     if step.retrieve == "question":
@@ -99,9 +100,9 @@ async def _from_web(scope: Scope, queries: Sequence[str], role: str, room: int) 
 
     async def fetch(url: str) -> list[Passage]:
         page = Passage.at(url, "", "").id
-        result = await _call(scope.at(f"fetch-{page}"), "fetch", {"url": url}, role)
-        if not result:
-            raise MootError("see the notices")
+        result = await _routed(scope.at(f"fetch-{page}"), "fetch", {"url": url}, role)
+        if problem := _problem(result):
+            raise MootError(problem)
         return _passages(result)
 
     judge = StepJudge(scope.at("verify"), by_model=method == "model")
@@ -116,17 +117,26 @@ async def _call(
     scope: Scope, name: str, arguments: dict[str, Any], role: str, checking: bool = False
 ) -> dict[str, Any]:
     """The tool's result. A denial or a failure is noted for the record, and gives nothing."""
-    board = scope.board
-    router = Router(_registry(scope), [scope.brief.policy], scope.run.effect)
-    spent = board.tool_calls_spent()
-    board.tool_calls[scope.path] = name
-    result = await router.call(scope.path, name, arguments, role=role, step=scope.step, checking=checking, spent=spent)
-    if problem := result.get("denied") or result.get("error"):
-        notice = f"The tool {name} {'was denied' if 'denied' in result else 'failed'}: {str(problem).rstrip('.')}."
-        board.note(notice)
+    result = await _routed(scope, name, arguments, role, checking)
+    if problem := _problem(result):
+        notice = f"The tool {name} {'was denied' if 'denied' in result else 'failed'}: {problem}."
+        scope.board.note(notice)
         scope.run.tell("notice", notice)
         return {}
     return result
+
+
+async def _routed(
+    scope: Scope, name: str, arguments: dict[str, Any], role: str, checking: bool = False
+) -> dict[str, Any]:
+    router = Router(_registry(scope), [scope.brief.policy], scope.run.effect)
+    spent = scope.board.tool_calls_spent()
+    scope.board.tool_calls[scope.path] = name
+    return await router.call(scope.path, name, arguments, role=role, step=scope.step, checking=checking, spent=spent)
+
+
+def _problem(result: dict[str, Any]) -> str:
+    return str(result.get("denied") or result.get("error") or "").rstrip(".")
 
 
 def _registry(scope: Scope) -> Registry:
