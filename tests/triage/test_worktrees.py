@@ -86,8 +86,8 @@ def test_dispatch_runs_independent_tasks_side_by_side(project, git, command):
     ]
     plan("".join(f"- {task}\n" for task in [*tasks, "[ ] T005 serial"]))
     # Each waits for the other, so both can succeed only if they run at once.
-    meet = "touch ../$MOOT_TASK_ID; for n in $(seq 300); do [ -e ../T002 -a -e ../T003 ] && exit 0; "
-        "sleep 0.1; done; exit 1"
+    both = "[ -e ../T002 -a -e ../T003 ]"
+    meet = f"touch ../$MOOT_TASK_ID; for n in $(seq 300); do {both} && exit 0; sleep 0.1; done; exit 1"
     result = command("worktree", "dispatch", "--run", f'echo "$MOOT_TASK"; {meet}')
     assert [Path(task["log"]).read_text() for task in result["dispatched"]] == ["$(touch hit) 'a'\n", "b, after T001\n"]
     assert [task["reason"] for task in result["waiting"]] == ["waits on T002", "not marked [P]"]

@@ -31,6 +31,7 @@ def research(question: str, campaign: Document, arguments: list[str]) -> Documen
         if isinstance(error, RunError) and error.run_id:
             note_run(path, error.run_id, arguments)
         error.message += f"\nThe campaign {campaign['name']} is kept: the same `moot start` carries on from here."
+        error.args = (error.message,)
         raise
     if record.status in _CONCLUDED:
         unknown = record.sensitivity.unknown if record.sensitivity else None

@@ -39,6 +39,8 @@ def _is_open(sentence: str) -> bool:
     return (
         any(phrase in lowered and (has_rivals or phrase != "whether " or words[0] in v.KNOWN) for phrase in _ASKING)
         or words[0] in ("decide", "choose", "pick", "settle")
+        or (words[0] == "select" and words[1:2] in (["a"], ["an"], ["our"]))
+        or (words[0] in v.CHOICE_VERBS | v.DOUBT and bool({*words} & {"decide", "choose", "pick", "recommend"}))
         or (has_rivals and bool({*words[:4]} & (v.CHOICE_VERBS | v.DOUBT | {"consider", "either", "sure"})))
         or (has_rivals and sentence.rstrip().endswith("?") and words[0] not in ("why", "how", "does"))
         or ("which" in words[:4] and ("should" in lowered or "?" in sentence or " to " in lowered))
@@ -50,5 +52,5 @@ def _is_open(sentence: str) -> bool:
 def _lasts(text: str) -> bool:
     words = {*_words(text)}
     products = sum(word[0].isupper() and word != "I" for word in text.split()[1:])
-    weight = len(words & _LASTING) + (products >= 2 and bool(words & {"or", "vs", "versus", "between"}))
+    weight = len(words & _LASTING) + (products >= 2 and bool(words & {"or", "vs", "versus", "between", "compare"}))
     return weight > 2 * len(words & _PASSING)

@@ -12,12 +12,12 @@ _COMMANDS = (
 )
 _CHANGE_VERBS = v.EDIT_VERBS | v.DESTROY_VERBS | v.STOP_VERBS | v.ACCESS_VERBS | v.OVERHAULS | v.ALTER_VERBS
 _RESHAPING = v.ALTER_VERBS | {"rename", "change", "modify", "migrate", "close", "restore", "revert", "replace"}
-_SHORT_TASK = 40
+SHORT_TASK = 40
 
 
 def risks(reading: Reading) -> list[str]:
     """The kinds of harm that the task asks for. In a long report only instructions count, not descriptions."""
-    is_short = reading.word_count <= _SHORT_TASK
+    is_short = reading.word_count <= SHORT_TASK
     context = {*reading.words} if is_short else set()
     acting = [clause for clause in reading.clauses if (clause.verb or is_short) and not touches_surface(clause)]
     found = [kind for clause in acting for kind in _harms(clause, context)]

@@ -4,6 +4,7 @@ from math import log, tanh
 
 from moot.triage.sizing import vocabulary as v
 from moot.triage.sizing.reading import Reading
+from moot.triage.sizing.risk import SHORT_TASK
 
 Signal = tuple[float, str]
 
@@ -17,6 +18,7 @@ _LEADS = {
     "offers a patch": ("pull request", " pr ", " pr.", "a patch", "diff --git", "/pull/"),
     "names a simple error": ("nameerror", "unboundlocalerror", "typeerror", "attributeerror", "keyerror", "indexerror"),
 }
+_WHOLES = frozenset(("system", "platform", "app", "architecture"))
 _ALWAYS_LARGE = frozenset(("overhaul", "rearchitect", "re-architect", "replatform"))
 _WORDING = frozenset(("message", "warning", "doc", "docs", "documentation", "docstring", "typo", "readme"))
 _DOUBTS = ("not sure", "no idea", "don't know", "do not know", "don't understand", "root cause", "nobody knows")
@@ -43,18 +45,22 @@ def keywords(reading: Reading, *, small_edit: bool) -> Signal:
 
 def _undertaking(reading: Reading, lead: set[str]) -> set[str]:
     """The words that make this several sittings' work: overhauling a system, or building across more than one."""
-    asked = reading.clauses if reading.word_count <= 80 else reading.lead
+    # Under a title that reports a fault, "create a database" is a step to reproduce it.
+    is_report = len(reading.lines) > 1 and reading.pasted and not any(clause.verb for clause in reading.lead)
+    asked = reading.clauses if reading.word_count <= 80 and not is_report else reading.lead
     words = {word for clause in asked for word in clause.words} | lead
     verbs = {clause.verb or clause.words[0] for clause in asked}
     systems, breadth = words & v.SYSTEMS, words & v.BREADTH
+    if "codebase" in words or ("all" in words and systems and "from" in words):
+        breadth |= {"entire"}
     overhauls = verbs & v.OVERHAULS or lead & {"redesign", "overhaul", "rewrite"}
     builds = verbs & {"build", "implement", "design", "develop", "create", "introduce", "integrate", "launch", "split"}
     reworks = verbs & {"add", "replace", "refactor", "convert", "move", "upgrade", "switch", "extract", "set", "break"}
     slight = lead & (v.DIMINUTIVES | v.BLEMISHES | {"function", "method", "test", "helper", "script", "button"})
     parts = sum(bool(clause.verb) or len(clause.words) <= 4 for clause in asked)
     reach = len(systems) + len(breadth) + len(words & v.LASTING_WORK) + (parts >= 3) - 2 * bool(slight)
-    reach += bool(overhauls and {"from", "to"} <= words) + bool(builds and systems & {"system", "platform", "app"})
-    reach += bool(reworks and systems and words & {"entire", "whole", "across"}) + bool(verbs & _ALWAYS_LARGE)
+    reach += bool(overhauls and {"from", "to"} <= words) + bool(builds and systems & _WHOLES)
+    reach += bool(reworks and systems and breadth & {"entire", "whole", "across"}) + bool(verbs & _ALWAYS_LARGE)
     needed = 1 if overhauls else 2 if builds else 3 if reworks else None
     if needed is None or reach < needed:
         return set()
@@ -66,10 +72,13 @@ def files(count: int, source: str) -> Signal:
 
 
 def reversibility(reading: Reading, risks: list[str], *, small_edit: bool) -> Signal:
-    """Only the extra steps that lasting changes need. Whether a task is dangerous is a rule, not a weight."""
+    """Only the extra steps that lasting changes need. Whether a task is dangerous is a rule, not a weight.
+
+    A risk in a long report is as often a step to reproduce the fault as a part of the work, so it adds nothing.
+    """
     asked = {word for clause in reading.lead if clause.verb for word in clause.words}
     lasting = set() if small_edit else asked & v.LASTING_WORK
-    value = min(1.0, 0.2 * len(lasting) + 0.1 * len(risks))
+    value = min(1.0, 0.2 * len(lasting) + 0.1 * len(risks) * (reading.word_count <= SHORT_TASK and not reading.pasted))
     return value, ", ".join([*risks, *sorted(lasting)]) or "nothing hard to undo"
 
 

@@ -1,6 +1,7 @@
 """Recognising work that touches only the surface. Class A needs this evidence: shortness alone proves nothing."""
 
 from moot.triage.sizing import vocabulary as v
+from moot.triage.sizing.prose import example_words
 from moot.triage.sizing.reading import QUOTED, Clause, Reading
 
 _GUARDED = v.DATA | v.LIVE | v.MONEY | v.SECRETS | v.CONTRACTS | v.INFRASTRUCTURE | v.OPENNESS
@@ -23,6 +24,9 @@ _WORDING |= {"font", "link", "caption", "description", "string", "copy"}
 _ALSO_FEATURES = frozenset(("button", "order", "section", "list", "timeout", "wiki"))
 _FILLER = frozenset(("a", "an", "the", "this", "that", "it", "again", "here", "there", "too", "file"))
 _CODE_FILES = (".py", ".js", ".ts", ".tsx", ".jsx", ".go", ".rs", ".java", ".rb", ".c", ".h", ".css", ".html", ".sh")
+_VALUES = _STORES | v.MONEY | v.SECRETS | v.CONTRACTS | {"table", "field", "number", "name", "rule"}
+# Nobody says these of a line of code.
+_EMPTYING = frozenset(("wipe", "purge", "erase", "truncate", "flush", "empty", "clear", "shred", "destroy"))
 _MOST_WORDS = 45
 
 
@@ -35,6 +39,9 @@ def is_small_edit(reading: Reading) -> bool:
     # Without an instruction this is a report or a question, which is small only if it reports a blemish.
     is_reported = any(map(_reports_a_blemish, edits)) and not reading.lines[0].endswith("?")
     if not is_reported and not any(clause.verb for clause in edits):
+        return False
+    # Code that shows a behaviour belongs to a fault report, whatever its title seems to ask.
+    if example_words(reading.pasted) and (v.BLEMISHES | v.DOCUMENTS | _WORDING).isdisjoint(edits[0].words):
         return False
     others = [clause for clause in reading.clauses if not touches_surface(clause)]
     asks_more = any(_asks_for_something(clause) or (_SENSITIVE | _WEIGHTY) & {*clause.words} for clause in others)
@@ -57,6 +64,8 @@ def touches_surface(clause: Clause) -> bool:
         return False
     if clause.verb in v.OVERHAULS:
         return head in ("sentence", "comment", "docstring", "message", "paragraph", "tooltip", "heading")
+    if _reaches_further(clause, head):
+        return False
     if _edits_a_document(clause, head):
         return True
     on_surface = _head(clause.place) in v.SURFACES or any(word.endswith(_CODE_FILES) for word in words)
@@ -79,10 +88,32 @@ def touches_surface(clause: Clause) -> bool:
     return _is_slight(clause, head, on_surface)
 
 
+def _reaches_further(clause: Clause, head: str) -> bool:
+    """One line can still decide what gets deleted or checked, what people's records say, or who may use the work."""
+    place, is_prose = {*clause.place}, not head or head in v.BLEMISHES | v.DOCUMENTS | _WORDING
+    return bool(
+        (not is_prose and place & {"that", "which"} and place & (_EMPTYING | {"delete", "drop", "overwrite"}))
+        or (not is_prose and "false" in clause.words and {*clause.words} & {"verify", "secure", "dry-run"})
+        or any({*phrase} & v.SCOPE and {*phrase} & v.PEOPLE for phrase in _phrases(clause.place))
+        or (head in ("license", "licence") and clause.verb in ("change", "swap", "replace"))
+    )
+
+
+def _phrases(place: list[str]) -> list[list[str]]:
+    """Each preposition with the words that follow it."""
+    phrases: list[list[str]] = []
+    for word in place:
+        if word in v.PREPOSITIONS:
+            phrases.append([])
+        phrases[-1].append(word)
+    return phrases
+
+
 def _reports_a_blemish(clause: Clause) -> bool:
     words = {*clause.words}
     is_slip = words & (v.DIMINUTIVES | {"wrong", "broken"}) and _head(clause.target) in v.LIGHT_THINGS - {"output"}
-    return bool(words & (v.BLEMISHES | v.DOCUMENTS | {QUOTED}) or (is_slip and len(words) <= 7))
+    is_misworded = QUOTED in words and (clause.words.count(QUOTED) > 1 or words & (v.SURFACES | {"say"}))
+    return bool(words & (v.BLEMISHES | v.DOCUMENTS) or is_misworded or (is_slip and len(words) <= 7))
 
 
 def _asks_for_something(clause: Clause) -> bool:
@@ -115,12 +146,7 @@ def _edits_a_document(clause: Clause, head: str) -> bool:
         is_new_feature = clause.verb == "add" and head in _ALSO_FEATURES
         return not is_new_feature if clause.verb else len(clause.words) <= 4 and _GUARDED.isdisjoint(clause.words)
     # "as the runbook says" and "per the docs" cite a document; "in the docs" edits it.
-    places: list[list[str]] = []
-    for word in clause.place:
-        if word in v.PREPOSITIONS:
-            places.append([])
-        places[-1].append(word)
-    named = [place for place in places if place[0] in ("in", "to", "from", "of")]
+    named = [place for place in _phrases(clause.place) if place[0] in ("in", "to", "from", "of")]
     in_document = any(
         _head(place[1:]) in v.DOCUMENTS or (v.DOCUMENTS & {*place} and _GUARDED.isdisjoint(place)) for place in named
     )
@@ -135,12 +161,12 @@ def _is_mending(clause: Clause, on_surface: bool) -> bool:
     if clause.verb in ("add", "fix") and _head(clause.target) in ("import", "tab"):
         # Also the names of features: "add CSV import".
         return bool({*clause.target} & (v.DIMINUTIVES | {"an", "order", "typing"})) or clause.target == ["import"]
-    if on_surface or place & (v.DOCUMENTS | v.SURFACES | {"email", "variable", "log"}):
+    heads = {_head(phrase[1:]) for phrase in _phrases(clause.place)}
+    if on_surface or place & (v.DOCUMENTS | v.SURFACES) or heads & {"email", "variable", "log"}:
         return not (_may_destroy(clause) and _SENSITIVE & {*clause.target})
     if not clause.verb or _may_destroy(clause) or _head(clause.target) in ("import", "margin", "tab"):
         return (_SENSITIVE | v.FEATURES | v.HARD_FAULTS - {"wrong"}).isdisjoint(clause.words)
-    values = _STORES | v.MONEY | v.SECRETS | v.CONTRACTS | {"table", "field", "number", "name", "rule"}
-    return not (place and clause.place[-1] in values and place & _SENSITIVE)
+    return not (place & _SENSITIVE and any(phrase[-1] in _VALUES for phrase in _phrases(clause.place)))
 
 
 def _removes_clutter(clause: Clause, head: str, on_surface: bool) -> bool:
@@ -149,6 +175,8 @@ def _removes_clutter(clause: Clause, head: str, on_surface: bool) -> bool:
     if target & (_GUARDED | v.EXPOSED | v.SYSTEMS | v.INTERFACE_PIECES):
         return False
     if place & (_GUARDED | v.SCOPE) and not on_surface:
+        return False
+    if (clause.verb in _EMPTYING or head == "log") and not (on_surface or target & (v.BLEMISHES | v.DIMINUTIVES)):
         return False
     if clause.is_plural and head in _USER_CONTENT and not on_surface:
         return False

@@ -139,7 +139,7 @@ LIVE = _set("production prod live prd mainnet")
 INFRASTRUCTURE = _set(
     """dns nameserver mx cname firewall balancer cluster failover datacenter iam vpc terraform retention replication
     autoscaling ingress gateway domain bucket backup database db cron replica monitoring alerting pager alert alarm
-    consent gdpr medical legal compliance primary cdn raid host quota limit fraud"""
+    consent gdpr medical legal compliance primary cdn raid host quota limit fraud crontab pypi remote"""
 )
 MONEY = _set(
     """payment refund invoice billing payout payroll salary price pricing fee tax vat balance fund money wire charge
@@ -151,7 +151,8 @@ SECRETS = _set(
     """password credential secret token key certificate cert keystore passphrase permission privilege admin root sudo
     access role acl mfa 2fa two-factor encryption tls ssl https auth authentication authorization csrf cors signing
     verification jwt salt ssh security login oauth sso waf captcha superuser kms vault hashing env ssn card cvv pii
-    protection sandbox sanitization sanitizer allowlist whitelist ownership owner anonymous"""
+    protection sandbox sanitization sanitizer allowlist whitelist ownership owner anonymous sudoers authorized_keys
+    htaccess htpasswd passwd insecure"""
 )
 # These change who can do what, or what the world sees, whatever their object.
 ACCESS_VERBS = _set("rotate revoke grant expose leak bypass hardcode hard-code chmod chown invalidate rekey decrypt")
