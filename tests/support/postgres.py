@@ -22,6 +22,12 @@ def binaries():
     return newest and newest.parent
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 def unavailable(reason):
     """CI must not pass by skipping."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -49,9 +55,7 @@ class PrivatePostgres:
         self._account = _unprivileged_account()
         if self._account:
             os.chown(self._folder, self._account["user"], self._account["group"])
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"postgresql://moot@127.0.0.1:{self.port}/postgres"
         self._running = False
         try:

@@ -36,7 +36,7 @@ def runs(
         note("There may be more: --limit N lists them." if rows else "There are no runs yet. `moot run` starts one.")
 
 
-@app.command()
+@app.command(epilog="Example: moot runs cancel 3f2a")
 def cancel(run: RunArgument, as_json: JsonFlag = False) -> None:
     """Stop a run for good, wherever it is running. Its journal stays."""
     from moot.runtime.runs import cancel
@@ -49,7 +49,7 @@ def cancel(run: RunArgument, as_json: JsonFlag = False) -> None:
         say(f"Run {run_id} is {status}." if status == "aborted" else f"Run {run_id} will stop before its next call.")
 
 
-@app.command()
+@app.command(epilog="Example: moot runs delete 3f2a")
 def delete(run: RunArgument, as_json: JsonFlag = False) -> None:
     """Remove a run, its decision, and the evidence snapshots that only it used."""
     run_id = store().resolve(run)

@@ -38,14 +38,17 @@ class NotRecorded(MootError):
         self.path = path
 
 
-class Paused(Exception):
-    """Raised by a guard. The calls in flight end and are recorded, and the run is left `queued` for a worker."""
+class Paused(BaseException):
+    """Raised by a guard. The calls in flight end and are recorded, and the run is left `queued` for a worker.
+
+    Like a cancellation, it must pass the handlers that turn an error into a journalled result.
+    """
 
 
 def hold(held: dict[str, Entry], entries: Iterable[Entry]) -> dict[str, Entry]:
-    """Add entries to an index by key. A stop entry drops the keys that it marks for another try."""
+    """Add entries to an index by key. A stop or retry entry drops the keys that it marks for another try."""
     for entry in entries:
-        if entry.kind == "stop":
+        if entry.kind in ("stop", "retry"):
             for key in entry.result["retry"]:
                 held.pop(key, None)
         elif entry.kind != "start":

@@ -88,6 +88,11 @@ class Journal:
             await self._commit(entry, lambda connection: self._lease.append(connection, entry))
             return entry
 
+    async def try_again(self, keys: Sequence[str]) -> None:
+        """These keys no longer count as held, and the run goes on."""
+        entry = self._seal("retry", "retry", "retry", {}, {"retry": list(keys)})
+        await self._commit(entry, lambda connection: self._lease.append(connection, entry))
+
     async def stop(
         self,
         status: str,

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -21,6 +22,7 @@ from moot.runtime.briefing import Briefing, prepare
 from moot.runtime.home import store
 from moot.runtime.options import LimitOptions, RunOptions, configured, limits_of
 from moot.runtime.redactors import redactor_for
+from moot.runtime.retakes import MOST_RETAKES, only_unlucky
 from moot.runtime.world import Asker, LiveWorld
 
 FINISHED = ("decided", "no_consensus", "answered", "aborted")
@@ -83,9 +85,15 @@ async def proceed(run_id: str, sitting: Sitting | None = None) -> Record:
         met = sitting.since is not None and last.seq >= sitting.since
         if last.kind == "stop" and (met or last.result["status"] in FINISHED):  # Another process got there first.
             return cast(Record, await asyncio.to_thread(stored_record, run_id))
-        run = Run(run_id, brief, journal, world, limits, sitting.yes, weigher(brief), sitting.on_progress)
-        record, retry = await conduct(run)
-        stored = await journal.stop(record.status, record.model_dump(mode="json"), retry, keep)
+        for retakes_left in range(MOST_RETAKES, -1, -1):
+            began = time.monotonic()
+            run = Run(run_id, brief, journal, world, limits, sitting.yes, weigher(brief), sitting.on_progress)
+            record, retry = await conduct(run)
+            if not (retakes_left and retry and only_unlucky(run_id, journal.entries, retry, began)):
+                break
+            note("The model is answering other runs, so the calls that failed are made again.")
+            await journal.try_again(retry)
+        stored = await journal.stop(record.status, record.model_dump(mode="json"), retry, None if brief.trial else keep)
     return record.model_copy(update={"head_hash": stored["head_hash"]})
 
 

@@ -19,8 +19,9 @@ from moot.runtime.casting import require_players
 from moot.runtime.checker import open_judge
 from moot.runtime.config import apply_endpoints, load_config
 from moot.runtime.redactors import redactor_for
-from moot.runtime.search import NO_WEB_SEARCH
-from moot.runtime.sources import SEARXNG, open_library
+from moot.runtime.retakes import Watched
+from moot.runtime.retrievers import open_service
+from moot.runtime.sources import open_library
 
 MOST_READ_CHARACTERS = 2_000_000
 
@@ -58,7 +59,8 @@ class LiveWorld:
     def chat(self, spec: str) -> ChatModel:
         if spec not in self._chats:
             most = self._limits.max_concurrent
-            self._chats[spec] = catalog.open_chat(catalog.parse_spec(spec), max_concurrent=most, on_note=self._note)
+            model = catalog.open_chat(catalog.parse_spec(spec), max_concurrent=most, on_note=self._note)
+            self._chats[spec] = Watched(spec, model)
         return self._chats[spec]
 
     def entailment_judge(self) -> Judge:
@@ -88,11 +90,7 @@ class LiveWorld:
         return passages
 
     async def search_web(self, query: str, limit: int) -> WebResults:
-        name = self._brief.sources.web
-        service = catalog.open_web_search(None if name in (None, SEARXNG) else catalog.parse_spec(str(name)))
-        if service is None:
-            raise InputError(NO_WEB_SEARCH)
-        return await service.search(query, limit)
+        return await open_service(self._brief.sources.web).search(query, limit)
 
     async def fetch(self, url: str) -> list[Passage]:
         from moot.evidence.fetch import Fetcher

@@ -9,7 +9,7 @@ from typing import NoReturn, cast
 from temporalio import activity
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
-from temporalio.worker import Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from moot.errors import MootError, RunError
 from moot.journal.effects import Paused
@@ -35,6 +35,9 @@ async def serve(client: Client, stop: asyncio.Event, most_runs: int, grace: floa
         # Nothing is tied to one worker, so none is waited for after it has died.
         max_cached_workflows=0,
         disable_eager_activity_execution=True,
+        # Each poll that a frozen worker leaves open swallows a run for the length of a heartbeat's time-out.
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
+        workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),
         graceful_shutdown_timeout=timedelta(seconds=grace),
     )

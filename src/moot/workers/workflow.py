@@ -21,6 +21,6 @@ class RunWorkflow:
             result_type=str,
             start_to_close_timeout=timedelta(days=7),
             heartbeat_timeout=timedelta(seconds=order.heartbeat_seconds),
-            retry_policy=RetryPolicy(initial_interval=timedelta(seconds=0.5), maximum_interval=timedelta(seconds=5)),
+            retry_policy=RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(seconds=2)),
         )
         return status
