@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from moot.cli.catalog import COMMANDS
+from moot.cli.delibera import rewritten
 from moot.errors import InputError
 
 
@@ -28,8 +29,12 @@ def load(name: str) -> Any:
 
 def invoke(name: str, arguments: list[str]) -> int:
     with _usage_errors(name):
-        code = load(name).main(
-            arguments, prog_name=f"moot {name}", standalone_mode=False, help_option_names=["-h", "--help"]
+        command = load(name)
+        code = command.main(
+            rewritten(name, command, arguments),
+            prog_name=f"moot {name}",
+            standalone_mode=False,
+            help_option_names=["-h", "--help"],
         )
     return code if isinstance(code, int) else 0
 
@@ -37,7 +42,8 @@ def invoke(name: str, arguments: list[str]) -> int:
 def parsed(name: str, arguments: list[str]) -> Any:
     """The context that the command would be called with."""
     with _usage_errors(name):
-        return load(name).make_context(f"moot {name}", arguments)
+        command = load(name)
+        return command.make_context(f"moot {name}", rewritten(name, command, arguments))
 
 
 @contextmanager

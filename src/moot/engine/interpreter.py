@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
+from moot.engine.board import Board
 from moot.engine.context import Scope, Waiting
 from moot.engine.metrics import metric
 from moot.engine.outcome import dissenting_ballots, outcome_of
@@ -13,43 +15,84 @@ from moot.protocols.schema import MOST_DRAFT_REVIEWERS, Step
 
 
 async def run_steps(steps: Sequence[Step], scope: Scope) -> None:
-    for index, step in enumerate(steps, 1):
-        if step.when is None or _holds(step.when, scope):
-            await STEPS[step.verb](step, scope.at(step.id or f"{index}-{step.verb}", step=step.id or scope.step))
+    """Run a whole protocol."""
+    interpreter = _Interpreter(scope)
+    await interpreter.sequence(steps, scope)
+    interpreter.take_revised_weights()
 
 
-async def _sequence(step: Step, scope: Scope) -> None:
-    await run_steps(step.body, scope)
+class _Interpreter:
+    def __init__(self, root: Scope) -> None:
+        self._root = root
+        limit = root.run.limits.max_parallel_branches
+        self._branch_slots = asyncio.Semaphore(limit) if limit else nullcontext()
+        self._revised_weights = root.brief.revision.weights if root.brief.revision else {}
 
+    async def sequence(self, steps: Sequence[Step], scope: Scope) -> None:
+        for position, step in enumerate(steps, 1):
+            if scope.board is self._root.board and _concludes(step):
+                self.take_revised_weights()
+            if step.when is None or _holds(step.when, scope):
+                await self._step(step, scope.at(step.name_at(position), step=step.id or scope.step))
 
-async def _repeat(step: Step, scope: Scope) -> None:
-    passes = step.repeat if isinstance(step.repeat, int) else scope.brief.preset.max_rounds - 1
-    for number in range(1, passes + 1):
-        if step.until is not None and _holds(step.until, scope):
+    def take_revised_weights(self) -> None:
+        """A fork's weights come in only when the work is done, so that they cost no call."""
+        if self._revised_weights:
+            count.reweigh(self._root, self._revised_weights, always=True)
+            self._revised_weights = {}
+
+    async def _step(self, step: Step, scope: Scope) -> None:
+        if step.sequence:
+            await self.sequence(step.body, scope)
+        elif step.repeat is not None:
+            await self._repeat(step, scope)
+        elif step.for_each:
+            await self._for_each(step, scope)
+        else:
+            # A slot is held for one step, so a branch that waits for its children holds none.
+            async with self._branch_slots if scope.branch else nullcontext():
+                await STEPS[step.verb](step, scope)
+
+    async def _repeat(self, step: Step, scope: Scope) -> None:
+        passes = step.repeat if isinstance(step.repeat, int) else scope.brief.preset.max_rounds - 1
+        for number in range(1, passes + 1):
+            if step.until is not None and _holds(step.until, scope):
+                return
+            await self.sequence(step.body, scope.at(str(number)))
+
+    async def _for_each(self, step: Step, scope: Scope) -> None:
+        """Parallel branches work on copies of the board, which is what keeps them sealed from each other."""
+        items = _items(step, scope)
+        if step.in_order:
+            for name, place in items.items():
+                await self.sequence(step.body, scope.at(name, **place))
             return
-        await run_steps(step.body, scope.at(str(number)))
+        boards = scope.board.split(len(items))
+        if step.for_each == "options":
+            _number_by_option(scope.board, dict(zip(items, boards, strict=True)))
+        branches = [scope.at(name, board=board, **items[name]) for name, board in zip(items, boards, strict=True)]
+        # Every branch runs to its own end, so that calls already paid for reach the journal.
+        ends = await asyncio.gather(*(self.sequence(step.body, each) for each in branches), return_exceptions=True)
+        _raise_first([end for end in ends if end is not None])
+        scope.board.join(boards)
 
 
-async def _for_each(step: Step, scope: Scope) -> None:
-    """Parallel branches work on copies of the board, which is what keeps them sealed from each other."""
-    items = _items(step, scope)
-    if step.in_order:
-        for name, place in items.items():
-            await run_steps(step.body, scope.at(name, **place))
-        return
-    limit = scope.run.limits.max_parallel_branches if step.for_each in ("options", "children") else None
-    room = asyncio.Semaphore(limit or len(items))
-    boards = scope.board.split(len(items))
+def _concludes(step: Step) -> bool:
+    return step.merge is not None or step.tally == "final" or step.gate in ("tradeoff", "signoff")
 
-    async def run_branch(branch: Scope) -> None:
-        async with room:
-            await run_steps(step.body, branch)
 
-    branches = [scope.at(name, board=board, **items[name]) for name, board in zip(items, boards, strict=True)]
-    # Every branch runs to its own end, so that calls already paid for reach the journal.
-    ends = await asyncio.gather(*map(run_branch, branches), return_exceptions=True)
-    _raise_first([end for end in ends if end is not None])
-    scope.board.join(boards)
+def _number_by_option(board: Board, branches: dict[str, Board]) -> None:
+    """The second option's claims are C2.1, C2.2 and so on, whichever others stand.
+
+    Ids are in prompts, so this is what lets a fork that adds or drops an option reuse the others' calls.
+    """
+    numbers = [key[1:] for key in (*board.claims, *board.objections)]
+    for position, option in enumerate(board.options, 1):
+        if branch := branches.get(option.id):
+            prefix = branch.lane.prefix = f"{board.lane.prefix}{position}."
+            used = (int(number[len(prefix) :].partition(".")[0]) for number in numbers if number.startswith(prefix))
+            branch.lane.issued = max(used, default=0)
+    board.lane.issued = max(board.lane.issued, len(board.options))
 
 
 def _items(step: Step, scope: Scope) -> dict[str, dict[str, Any]]:
@@ -91,9 +134,6 @@ def _holds(condition: str, scope: Scope) -> bool:
 
 
 STEPS: dict[str, Callable[[Step, Scope], Awaitable[None]]] = {
-    "sequence": _sequence,
-    "for_each": _for_each,
-    "repeat": _repeat,
     "ask": ask.ask,
     "retrieve": retrieve.retrieve,
     "tool": retrieve.tool,

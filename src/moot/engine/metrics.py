@@ -35,9 +35,14 @@ def _open_objections(scope: Scope) -> list[Objection]:
     return [o for o in scope.board.objections.values() if o.status == "open" and scope.option in (None, o.option)]
 
 
+def _count(scope: Scope, *statuses: str) -> int:
+    """A claim that is made twice counts once."""
+    return len({claim.text.casefold() for claim in _claims(scope) if claim.status in statuses})
+
+
 def _coverage(scope: Scope) -> float:
-    judged = {claim.text: claim.stands for claim in _claims(scope) if claim.stands or claim.failed}
-    return sum(judged.values()) / len(judged) if judged else 0.0
+    standing, failed = _count(scope, "supported", "weak"), _count(scope, "unsupported", "contradicted")
+    return standing / (standing + failed) if standing else 0.0
 
 
 def _unanimous(board: Board) -> bool:
@@ -65,6 +70,7 @@ _METRICS: dict[str, Callable[[Scope], object]] = {
     "clear": lambda s: s.board.frame.clear or not s.board.frame.follow_up_questions,
     "clarified": lambda s: s.board.clarified,
     "has_evidence": has_evidence,
+    "gates_enabled": lambda s: s.brief.protocol.gates_enabled if s.brief.gates is None else s.brief.gates,
     "round": lambda s: s.board.rounds,
     "settled": _settled,
     "unanimous": lambda s: _unanimous(s.board),
@@ -80,9 +86,9 @@ _METRICS: dict[str, Callable[[Scope], object]] = {
     "score_change": lambda s: abs(score_of(s) - s.board.noted_scores.get(s.branch or "", math.inf)),
     "evidence_coverage": _coverage,
     "evidence_count": lambda s: len(s.board.passages),
-    "supported_claims": lambda s: sum(claim.status == "supported" for claim in _claims(s)),
-    "weak_claims": lambda s: sum(claim.status == "weak" for claim in _claims(s)),
-    "unsupported_claims": lambda s: sum(claim.failed for claim in _claims(s)),
+    "supported_claims": lambda s: _count(s, "supported"),
+    "weak_claims": lambda s: _count(s, "weak"),
+    "unsupported_claims": lambda s: _count(s, "unsupported", "contradicted"),
     "open_objections": lambda s: len(_open_objections(s)),
     "blocking_objections": lambda s: sum(objection.blocking for objection in _open_objections(s)),
 }

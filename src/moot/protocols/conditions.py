@@ -7,14 +7,15 @@ from typing import Literal, get_args
 
 from simpleeval import SimpleEval
 
-from moot.errors import RunError
 from moot.files.yaml import did_you_mean
+from moot.record.options import QuestionKind
 
 Metric = Literal[
     "kind",
     "clear",
     "clarified",
     "has_evidence",
+    "gates_enabled",
     "round",
     "settled",
     "unanimous",
@@ -48,31 +49,43 @@ _ALLOWED = (
 
 def checked(condition: str) -> str:
     """The condition, or a `ValueError` that says what is wrong with it."""
-    for node in ast.walk(_parsed(condition)):
+    nodes = list(ast.walk(_parsed(condition)))
+    for node in nodes:
         if not isinstance(node, _ALLOWED):
-            raise ValueError("a condition may only use metrics, numbers, quoted words, comparisons, and, or and not")
+            raise ValueError("a condition may only use metrics, numbers, + - * /, comparisons, and, or and not")
         if isinstance(node, ast.Name) and node.id not in (*METRICS, *_TRUTHS):
             hint = did_you_mean(node.id, METRICS) or f" There are: {', '.join(METRICS)}."
             raise ValueError(f"there is no metric '{node.id}'.{hint}")
-    try:
-        _evaluate(condition, lambda name: "choice" if name == "kind" else 1)
-    except TypeError:
-        raise ValueError(f"'{condition}' compares a number with a word") from None
+    of_kind = [side for node in nodes if isinstance(node, ast.Compare) for side in _test_of_kind(node)]
+    if any(_is_word(node) and node not in of_kind for node in nodes):
+        raise ValueError(f"'{condition}' uses a word as a number. Only `kind` is a word, as in `kind == \"choice\"`")
     return condition
 
 
+def _is_word(node: ast.AST) -> bool:
+    if isinstance(node, ast.Constant):
+        return not isinstance(node.value, int | float)
+    return isinstance(node, ast.Name) and node.id == "kind"
+
+
+def _test_of_kind(node: ast.Compare) -> list[ast.expr]:
+    """Its two sides, if it compares `kind` with one of the kinds."""
+    sides = [node.left, *node.comparators]
+    if len(sides) != 2 or not isinstance(node.ops[0], ast.Eq | ast.NotEq) or not all(map(_is_word, sides)):
+        return []
+    kinds = get_args(QuestionKind)
+    for side in sides:
+        if isinstance(side, ast.Constant) and side.value not in kinds:
+            hint = did_you_mean(str(side.value), kinds) or f" There are: {', '.join(kinds)}."
+            raise ValueError(f"there is no kind {side.value!r}.{hint}")
+    return sides
+
+
 def holds(condition: str, metric: Callable[[str], object]) -> bool:
-    try:
-        return _evaluate(condition, metric)
-    except TypeError:
-        raise RunError(f"The protocol's condition '{condition}' compares a number with a word.") from None
-
-
-def _evaluate(condition: str, metric: Callable[[str], object]) -> bool:
     evaluator = SimpleEval(names=lambda node: _TRUTHS[node.id] if node.id in _TRUTHS else metric(node.id), functions={})
     try:
         return bool(evaluator.eval(condition, previously_parsed=_parsed(condition)))
-    except ZeroDivisionError:
+    except ArithmeticError:
         return False  # A ratio of nothing, such as weak_claims / supported_claims before any claim is made.
 
 

@@ -1,5 +1,6 @@
 """The most calls that a protocol can make, with every round forced."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -23,48 +24,54 @@ class Sizes:
 
 def most_calls(protocol: Protocol, sizes: Sizes) -> tuple[list[str], int]:
     """The steps that can run, as an indented outline, and the total."""
-    walk = _Walk(sizes, sizes.options or DEFAULT_OPTIONS)
-    total = walk.count(protocol.steps, times=1, depth=0, children=[])
-    return walk.lines, total
+    walk = _Walk(protocol, sizes)
+    return walk.lines, walk.calls
+
+
+def most_steps(protocol: Protocol, sizes: Sizes) -> int:
+    """How often a step can run, whether or not it makes a call."""
+    return _Walk(protocol, sizes).steps
 
 
 class _Uncertain(Exception):
     pass
 
 
-@dataclass
 class _Walk:
-    sizes: Sizes
-    options: int
-    lines: list[str] = field(default_factory=list)
+    def __init__(self, protocol: Protocol, sizes: Sizes) -> None:
+        self.sizes = sizes
+        self.options = sizes.options or DEFAULT_OPTIONS
+        self.lines: list[str] = []
+        self.calls = self.steps = 0
+        self._children: Counter[tuple[int, str]] = Counter()
+        """The most children of one node, by its depth and their kind."""
+        self._count(protocol.steps, times=1, indent="", depth=0, passes=1)
 
-    def count(self, steps: Sequence[Step], times: int, depth: int, children: list[Step]) -> int:
-        """`children` gathers the steps that have added children to the current branch."""
-        total = 0
+    def _count(self, steps: Sequence[Step], times: int, indent: str, depth: int, passes: int) -> None:
+        """`times` is how often the steps run in all, and `passes` how often on one node of the tree."""
         for step in filter(self._may_run, steps):
+            self.steps += times
             if step.sequence:
-                total += self.count(step.body, times, depth, children)
-            elif step.body:
-                if width := self._width(step, children):
-                    label = f"for each of the {step.for_each}" if step.for_each else "repeat"
-                    self.lines.append(f"{'  ' * depth}{label} (at most {width})")
-                    below = [] if step.for_each in ("options", "children") else children
-                    total += self.count(step.body, times * width, depth + 1, below)
-            else:
+                self._count(step.body, times, indent, depth, passes)
+            elif not step.body:
                 calls = times * self._calls(step)
                 cost = f": {calls} call{'s' * (calls != 1)}" if calls else ""
-                self.lines.append(f"{'  ' * depth}{step.verb} {getattr(step, step.verb)}{cost}")
-                self._note_growth(step, children)
-                total += calls
-        return total
+                self.lines.append(f"{indent}{step.verb} {getattr(step, step.verb)}{cost}")
+                self._note_growth(step, depth, passes)
+                self.calls += calls
+            elif width := self._width(step, depth):
+                label = f"for each of the {step.for_each}" if step.for_each else "repeat"
+                self.lines.append(f"{indent}{label} (at most {width})")
+                descends = step.for_each in ("options", "children")
+                self._count(step.body, times * width, indent + "  ", depth + descends, passes * (descends or width))
 
-    def _note_growth(self, step: Step, children: list[Step]) -> None:
+    def _note_growth(self, step: Step, depth: int, passes: int) -> None:
         if step.ask == "frame":
             self.options = self.sizes.options or step.children or DEFAULT_OPTIONS
         elif step.select == "branches" and step.keep and step.when is None:
             self.options = min(self.options, step.keep)
         elif step.ask == "expansion" or step.select == "children":
-            children.append(step)
+            self._children[depth, step.child_kind or "plan"] += passes * (step.children or DEFAULT_CHILDREN)
 
     def _calls(self, step: Step) -> int:
         if step.check in ("claims", "disputes"):
@@ -73,17 +80,17 @@ class _Walk:
             return self.sizes.web_calls
         return int(step.ask is not None)
 
-    def _width(self, step: Step, children: list[Step]) -> int:
+    def _width(self, step: Step, depth: int) -> int:
         sizes = self.sizes
         if step.repeat is not None:
             return step.repeat if isinstance(step.repeat, int) else sizes.rounds - 1
-        wanted = [each for each in children if step.child_kind in (None, each.child_kind or "plan")]
+        children = [n for (at, kind), n in self._children.items() if at == depth and step.child_kind in (None, kind)]
         return {
             "analysts": sizes.analysts,
             "editors": sizes.editors,
             "dissenters": min(sizes.analysts, MOST_DRAFT_REVIEWERS),
             "options": self.options,
-            "children": sum(each.children or DEFAULT_CHILDREN for each in wanted),
+            "children": sum(children),
             "code": sizes.portions,
         }[str(step.for_each)]
 

@@ -1,15 +1,29 @@
 """Finding a protocol by name or path, and refusing a bad one before any call."""
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from moot.errors import InputError
 from moot.files.text import read_text
-from moot.files.yaml import did_you_mean, load_yaml, validate_yaml
+from moot.files.yaml import MOST_PROBLEMS, did_you_mean, fail_at, load_yaml, plain_keys, validate_yaml
+from moot.protocols import delibera
+from moot.protocols.checks import Problem, problems_of
+from moot.protocols.delibera_schema import DeliberaProtocol
 from moot.protocols.schema import Protocol
 
 BUNDLED = Path(__file__).with_name("bundled")
 MOST_BYTES = 1_000_000
+
+
+class Reading(NamedTuple):
+    protocol: Protocol
+    text: str
+    dialect: Literal["moot", "delibera"]
+    remarks: list[str]
+    """On keys that are allowed, but have no effect."""
 
 
 @cache
@@ -28,9 +42,30 @@ def protocol_path(name: str) -> Path:
 
 
 def load_protocol(name: str) -> Protocol:
+    return read_protocol(name).protocol
+
+
+def read_protocol(name: str) -> Reading:
     return parse_protocol(read_text(protocol_path(name), limit=MOST_BYTES), name)
 
 
 @lru_cache(maxsize=32)
-def parse_protocol(text: str, name: str) -> Protocol:
-    return validate_yaml(load_yaml(text, name), text, name, Protocol)
+def parse_protocol(text: str, name: str) -> Reading:
+    data = plain_keys(load_yaml(text, name))
+    if data is None:
+        raise InputError(f"{name} is empty. `moot protocol show tree` prints a protocol to start from.")
+    if delibera.is_dialect(data):
+        written = validate_yaml(data, text, name, DeliberaProtocol)
+        _refuse(written.problems(), text, name)
+        reading = Reading(delibera.translated(written), text, "delibera", written.remarks())
+        # The file has no such steps, and only its expansions can make too many of them.
+        _refuse((Problem(("expand_rules",), message) for _, message in problems_of(reading.protocol)), text, name)
+        return reading
+    protocol = validate_yaml(data, text, name, Protocol)
+    _refuse(problems_of(protocol), text, name)
+    return Reading(protocol, text, "moot", [])
+
+
+def _refuse(problems: Iterable[Problem], text: str, name: str) -> None:
+    if lines := [fail_at(text, name, *problem).message for problem in islice(problems, MOST_PROBLEMS)]:
+        raise InputError("\n".join(lines))

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_serializer, model_validator
 
+from moot.files.yaml import plain_keys
 from moot.protocols.conditions import checked
 from moot.protocols.presets import MOST_ROUNDS
 from moot.protocols.templates import checked_template
@@ -17,12 +18,16 @@ DEFAULT_OPTIONS = 4
 DEFAULT_CHILDREN = 3
 MOST_CHILDREN = 12
 MOST_DRAFT_REVIEWERS = 3
-MOST_STEPS = 500
+MOST_DEPTH = 5
 # Several models are dealt out over the roles in this order.
 ROLES = ("planner", "proposer", "researcher", "redteam", "refiner", "validator")
 
 Condition = Annotated[str, AfterValidator(checked)]
 Identifier = Annotated[str, Field(pattern=r"^[\w.-]{1,60}$")]
+Children = Annotated[int, Field(ge=1, le=MOST_CHILDREN)]
+Dominance = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+PruneRule = Literal["score_only", "epistemic_then_score"]
+MergeRule = Literal["promote_single", "merge_artifacts"]
 
 # Each kind of step, with the keys that it takes besides `id` and `when`.
 VERBS: dict[str, tuple[str, ...]] = {
@@ -35,16 +40,27 @@ VERBS: dict[str, tuple[str, ...]] = {
     "check": (),
     "tally": (),
     "score": (),
-    "select": ("keep", "rule", "dominance", "children", "child_kind"),
+    "select": ("keep", "rule", "dominance", "children", "child_kind", "source"),
     "merge": (),
     "gate": ("waits", "needs_person"),
 }
 
 
-class Step(Data):
-    """Exactly one verb, and the keys that go with it."""
+class Written(Data):
+    """Typed by a person: an unknown key is a slip, but `Keep-K` is as good as `keep_k`."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respelt(cls, data: Any) -> Any:
+        return plain_keys(data)
+
+
+class Step(Written):
+    """Exactly one verb, and the keys that go with it."""
+
+    model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": [verb]} for verb in VERBS]})
 
     id: Identifier | None = Field(None, description="Names the step in the journal and in tool policies.")
     when: Condition | None = Field(None, description="Skip the step unless this holds.")
@@ -63,7 +79,7 @@ class Step(Data):
     tally: Literal["round", "final"] | None = None
     score: Literal["branch"] | None = Field(None, description="Note the score, for `score_change`.")
     select: Literal["team", "branches", "children"] | None = None
-    merge: Literal["promote_single", "merge_artifacts"] | None = None
+    merge: MergeRule | None = None
     gate: Literal["intake", "scope", "team", "evidence", "tradeoff", "signal", "signoff"] | None = None
 
     steps: list["Step"] = []
@@ -74,13 +90,16 @@ class Step(Data):
     prompt: Annotated[str, AfterValidator(checked_template)] | None = Field(
         None, description="A template that replaces the task's own."
     )
-    children: Annotated[int, Field(ge=1, le=MOST_CHILDREN)] | None = None
+    children: Children | None = Field(None, description="The most options, sub-plans or risks to take.")
     child_kind: NodeKind | None = None
+    source: Literal["proposal", "claims", "failed_claims", "objections"] = Field(
+        "proposal", description="What `select: children` turns into children."
+    )
     arguments: dict[str, JsonValue] = {}
     checking: bool = False
-    keep: Annotated[int, Field(ge=1)] | None = None
-    rule: Literal["score_only", "epistemic_then_score"] = "score_only"
-    dominance: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = None
+    keep: Annotated[int, Field(ge=1)] | None = Field(None, description="How many branches go on.")
+    rule: PruneRule = "score_only"
+    dominance: Dominance | None = Field(None, description="Keep only a leader with this many times the next score.")
     waits: bool = Field(False, description="The run needs an answer here, so it waits even with no terminal.")
     needs_person: bool = Field(False, description="Neither --yes nor an agent can answer.")
 
@@ -91,6 +110,15 @@ class Step(Data):
     @property
     def body(self) -> list["Step"]:
         return self.sequence or self.steps
+
+    @property
+    def label(self) -> str:
+        """Such as `ask: ballot`."""
+        return self.verb if self.sequence else f"{self.verb}: {getattr(self, self.verb)}"
+
+    def name_at(self, position: int) -> str:
+        """Its part of a path in the journal."""
+        return self.id or f"{position}-{self.verb}"
 
     @model_validator(mode="after")
     def _one_verb(self) -> Self:
@@ -110,9 +138,7 @@ class Step(Data):
         return {key: value for key, value in serialize(self).items() if key in self.model_fields_set}
 
 
-class Protocol(Data):
-    model_config = ConfigDict(extra="forbid")
-
+class Protocol(Written):
     moot_protocol: Literal[1] = Field(1, description="The version of this format.")
     name: Annotated[str, Field(min_length=1, max_length=100)]
     description: str = ""

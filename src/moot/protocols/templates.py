@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from moot.errors import RunError
@@ -32,6 +32,12 @@ def checked_template(template: str) -> str:
     except (TemplateSyntaxError, RecursionError) as error:
         raise ValueError(f"the prompt is not a valid template: {error}") from None
     return template
+
+
+def names_used(template: str) -> tuple[set[str], set[str]]:
+    """The variables that a template reads, and the templates that it includes."""
+    parsed = _environment(()).parse(template)
+    return meta.find_undeclared_variables(parsed), set(filter(None, meta.find_referenced_templates(parsed)))
 
 
 def render(template: str, prompts: Mapping[str, str], values: Mapping[str, Any]) -> tuple[str, str]:

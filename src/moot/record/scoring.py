@@ -1,9 +1,10 @@
 """Scoring options against criteria from checked claims. Every number here can be redone by hand from the record."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from moot.record.evidence import Citation, Claim
+from moot.record.evidence import Claim
 from moot.record.options import Cell, Criterion, Objection, Score
 
 STRENGTH = {"supported": 1.0, "weak": 0.5}
@@ -26,23 +27,31 @@ def normalised(weights: Mapping[str, float]) -> list[Criterion]:
 
 
 def grounds_of(claims: Iterable[Claim]) -> list[Ground]:
-    grounds: list[tuple[list[Citation], Ground]] = []
+    """A claim joins the first ground that has its quote, else one that it overlaps or restates within a passage."""
+    grounds: defaultdict[int, Ground] = defaultdict(list)
+    by_quote: dict[str, int] = {}
+    by_passage: defaultdict[str, list[tuple[int, int, str, int]]] = defaultdict(list)
     for claim in claims:
-        found = [citation for citation in claim.citations if citation.span]
-        if not found:
+        text = _plain(claim.text)
+        cited = [(_plain(c.quote), c.passage, *c.span) for c in claim.citations if c.span]
+        if not cited:
             continue
-        same = (ground for cited, ground in grounds if any(_same_words(a, b) for a in cited for b in found))
-        if (ground := next(same, None)) is not None:
-            ground.append(claim)
-        else:
-            grounds.append((found, [claim]))
-    return [ground for _, ground in grounds]
+        same = [by_quote[quote] for quote, *_ in cited if quote in by_quote] or [
+            ground
+            for _, passage, start, end in cited
+            for other_start, other_end, other_text, ground in by_passage[passage]
+            if (start < other_end and other_start < end) or text == other_text
+        ]
+        ground = min(same, default=len(grounds))
+        grounds[ground].append(claim)
+        for quote, passage, start, end in cited:
+            by_quote.setdefault(quote, ground)
+            by_passage[passage].append((start, end, text, ground))
+    return list(grounds.values())
 
 
-def _same_words(one: Citation, other: Citation) -> bool:
-    if one.passage == other.passage and one.span and other.span:
-        return one.span[0] < other.span[1] and other.span[0] < one.span[1]
-    return one.quote.casefold() == other.quote.casefold()
+def _plain(words: str) -> str:
+    return " ".join(words.casefold().split()).rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -66,13 +75,35 @@ class Case:
         self.claims = claims
         self.objections = objections
         self.grounds = grounds_of(claims)
+        self._ground_of = {claim.id: number for number, ground in enumerate(self.grounds) for claim in ground}
 
-    def without(self, ground: Ground) -> "Case":
-        """The case as it would be had these claims failed their check."""
-        ids = {claim.id for claim in ground}
-        claims = [c.model_copy(update={"status": "unsupported"}) if c.id in ids else c for c in self.claims]
-        standing = {claim.id for claim in claims if claim.status == "supported"}
-        return Case(claims, [settled(objection, standing) for objection in self.objections])
+    def without(self, failing: Collection[str]) -> "Case":
+        """The case as it would be had these claims failed their check, and with them whatever is inferred from them."""
+        failed, claims = set(failing), []
+        for claim in self.claims:  # An inference always follows the claims that it rests on.
+            if claim.kind == "inference" and failed.intersection(claim.rests_on):
+                failed.add(claim.id)
+            claims.append(claim.model_copy(update={"status": "unsupported"}) if claim.id in failed else claim)
+        case = Case(claims, self.objections)
+        case.objections = case.settled_objections()
+        return case
+
+    def settled_objections(self) -> list[Objection]:
+        """An objection is resolved for as long as a supported claim answers it, never on the refiner's word alone.
+
+        The answer may not quote the objection's own evidence, and one quote answers one objection to an option.
+        """
+        usable = {claim.id for claim in self.claims if claim.status == "supported" and claim.stance == "for"}
+        spent: defaultdict[str, set[int | str]] = defaultdict(set)
+        settled = []
+        for objection in self.objections:
+            barred = spent[objection.option] | {self._ground_of.get(key, key) for key in objection.claims}
+            answers = [self._ground_of.get(key, key) for key in objection.answered_by if key in usable]
+            fresh = [answer for answer in answers if answer not in barred][:1]
+            spent[objection.option].update(fresh)
+            status = "accepted" if objection.status == "accepted" else "resolved" if fresh else "open"
+            settled.append(objection if status == objection.status else objection.model_copy(update={"status": status}))
+        return settled
 
     def counted(self, option: str) -> list[Claim]:
         """Of each ground, the strongest standing claim for this option, and the strongest against it."""
@@ -85,7 +116,7 @@ class Case:
 
     def soundness(self, option: str) -> Soundness:
         statuses = [claim.status for claim in self.counted(option) if claim.stance == "for"]
-        failed = {c.text for c in self.claims if c.option == option and c.stance == "for" and c.failed}
+        failed = {_plain(c.text) for c in self.claims if c.option == option and c.stance == "for" and c.failed}
         return Soundness(statuses.count("supported"), statuses.count("weak"), len(failed))
 
     def open_objections(self, option: str) -> list[Objection]:
@@ -105,9 +136,7 @@ class Case:
 
     def _adjustments(self, option: str) -> dict[str, float]:
         soundness = self.soundness(option)
-        failed = {claim.id for claim in self.claims if claim.failed}
-        # An objection whose every claim failed stays on show, but costs nothing.
-        blocking = {o.text: o.blocking for o in self.open_objections(option) if not o.claims or set(o.claims) - failed}
+        blocking = self._costly_objections(option)
         counts = {
             "weak claims": soundness.weak,
             "unsupported claims": soundness.failed,
@@ -117,6 +146,17 @@ class Case:
         penalties = {name: -min(counts[name] * each, most) for name, (each, most) in PENALTIES.items() if counts[name]}
         return {"evidence coverage": FULL_COVERAGE * soundness.coverage, **penalties}
 
+    def _costly_objections(self, option: str) -> dict[int | str, bool]:
+        """Whether each is blocking. Those on one ground count once; one whose every claim failed costs nothing."""
+        failed = {claim.id for claim in self.claims if claim.failed}
+        blocking: defaultdict[int | str, bool] = defaultdict(bool)
+        for objection in self.open_objections(option):
+            left = [key for key in objection.claims if key not in failed]
+            if left or not objection.claims:
+                ground = min((self._ground_of[key] for key in left if key in self._ground_of), default=None)
+                blocking[_plain(objection.text) if ground is None else ground] |= objection.blocking
+        return blocking
+
 
 def _cell(criterion: str, claims: Sequence[Claim]) -> Cell:
     """The 1 in the divisor stands for what is not known, so that more evidence makes a stronger cell."""
@@ -124,11 +164,3 @@ def _cell(criterion: str, claims: Sequence[Claim]) -> Cell:
     against = sum(STRENGTH[claim.status] for claim in claims if claim.stance == "against")
     value = (in_favour - against) / (in_favour + against + 1)
     return Cell(criterion=criterion, value=value, claims=[claim.id for claim in claims])
-
-
-def settled(objection: Objection, supported: set[str]) -> Objection:
-    """An objection is resolved for as long as a supported claim answers it, never on the refiner's word alone."""
-    if objection.status == "accepted":
-        return objection
-    status = "resolved" if supported.intersection(objection.answered_by) else "open"
-    return objection if status == objection.status else objection.model_copy(update={"status": status})

@@ -1,6 +1,6 @@
 """What would change a decision: other weights, a claim that fails, or something still unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from moot.record.evidence import Claim
 from moot.record.options import Criterion, Hinge, Option, Score, Unknown, WeightFlip
@@ -10,14 +10,23 @@ from moot.record.voices import Ballot
 
 PAST_THE_TIE = 0.001
 """The weight moved beyond an exact tie, so that the reported weights do flip the result."""
+THEN_FORK = "Add the result to the evidence, and fork this run with --evidence."
 
 
 def smallest_flip(winner: str, scores: Sequence[Score], criteria: Sequence[Criterion]) -> WeightFlip | None:
     """The least weight that must change hands for a rival to outscore the winner; None if no weights would do."""
     leader = next(score for score in scores if score.option == winner)
-    rivals = sorted((score for score in scores if score is not leader), key=lambda score: -score.total)
-    flips = [flip for rival in rivals if (flip := _flip(leader, rival, criteria))]
-    return min(flips, key=lambda flip: flip.moved, default=None)
+    flips = [flip for rival in scores if rival is not leader and (flip := _flip(leader, rival, criteria))]
+    if not flips:
+        return None
+    least = min(flips, key=lambda flip: flip.moved)
+    # Another rival may pass the winner at the same point, and by more.
+    best = max(scores, key=lambda score: _total_under(least.weights, score))
+    return least.model_copy(update={"to": best.option})
+
+
+def _total_under(weights: Mapping[str, float], score: Score) -> float:
+    return score.total - score.merit + sum(weights[cell.criterion] * (1 + cell.value) / 2 for cell in score.cells)
 
 
 def _flip(leader: Score, rival: Score, criteria: Sequence[Criterion]) -> WeightFlip | None:
@@ -52,7 +61,7 @@ def score_hinges(winner: str, contenders: Sequence[str], criteria: Sequence[Crit
     hinges = []
     for ground in case.grounds:
         if standing := [claim.id for claim in ground if claim.stands]:
-            top = leaders(case.without(ground).totals(contenders, criteria))
+            top = leaders(case.without(standing).totals(contenders, criteria))
             if top != [winner]:
                 hinges.append(Hinge(claims=standing, to=top[0] if len(top) == 1 else None, by="score"))
     return hinges
@@ -60,11 +69,13 @@ def score_hinges(winner: str, contenders: Sequence[str], criteria: Sequence[Crit
 
 def vote_hinges(winner: str, contenders: Sequence[str], ballots: Sequence[Ballot], case: Case) -> list[Hinge]:
     """Grounds that are all the evidence behind so many of the winner's votes that the rest would not carry it."""
-    standing = {claim.id for ground in case.grounds for claim in ground if claim.stands}
+    helpful = [c for ground in case.grounds for c in ground if c.stands and (not c.option or _helps(c, winner))]
+    # A member's evidence is what they cited in any round: later ballots hold only new claims.
+    behind = {b.member: {c.id for c in helpful if c.author == b.member or c.id in b.claims} for b in ballots}
     hinges = []
     for ground in case.grounds:
-        ids = standing.intersection(claim.id for claim in ground)
-        left = [b for b in ballots if b.option != winner or not set() < standing.intersection(b.claims) <= ids]
+        ids = {claim.id for claim in ground if claim.stands}
+        left = [b for b in ballots if b.option != winner or not set() < behind[b.member] <= ids]
         if len(left) < len(ballots) and (then := majority_winner(tally(left, contenders))) != winner:
             hinges.append(Hinge(claims=[claim.id for claim in ground if claim.id in ids], to=then, by="vote"))
     return hinges
@@ -75,9 +86,13 @@ def deciding_claims(winner: str, criteria: Sequence[Criterion], case: Case) -> l
     weights = {criterion.name: criterion.weight for criterion in criteria}
     deciding = []
     for ground in case.grounds:
-        helpful = [c for c in ground if c.stands and c.option and (c.option == winner) == (c.stance == "for")]
+        helpful = [c for c in ground if c.stands and c.option and _helps(c, winner)]
         deciding += [max(helpful, key=lambda claim: STRENGTH[claim.status])] if helpful else []
     return sorted(deciding, key=lambda claim: -weights.get(claim.criterion or "", 0) * STRENGTH[claim.status])
+
+
+def _helps(claim: Claim, winner: str) -> bool:
+    return (claim.option == winner) == (claim.stance == "for")
 
 
 def best_unknown(
@@ -95,24 +110,34 @@ def best_unknown(
         )
     if shaky := next((claim for claim in hinge_claims if claim.status == "weak"), None):
         return _retest(shaky, "The result hangs on it, and it is only weakly supported.")
-    for criterion in sorted(criteria, key=lambda criterion: -criterion.weight):
-        unmeasured = [o for o in options if all(c.criterion != criterion.name for c in case.counted(o.id))]
-        if criterion.weight and unmeasured:
-            names = " and ".join(f"“{option.title}”" for option in unmeasured)
-            return Unknown(
-                text=f"How {names} would do on {criterion.name}: it carries {criterion.weight:.0%} of the weight, "
-                "and no checked claim speaks to that.",
-                experiment=f"Pick one number that stands for {criterion.name}, and measure it for {names} in a trial "
-                "of a day or two. Add the result to the evidence, and fork this run.",
-            )
-    pivotal = next(iter([*hinge_claims, *deciding_claims(leader.id, criteria, case)]), None)
-    return _retest(pivotal, "No claim bears more on the result.") if pivotal else None
+    totals = list(case.totals((option.id for option in options), criteria).values())
+    lead = totals[0] - max(totals[1:], default=0.0)
+    measured = {(option.id, claim.criterion) for option in options for claim in case.counted(option.id)}
+    gaps = [(criterion, [o for o in options if (o.id, criterion.name) not in measured]) for criterion in criteria]
+    # An empty cell stands at 0 and could go as far as 1 or -1, which is worth half the criterion's weight.
+    criterion, unmeasured = max(gaps, key=lambda gap: gap[0].weight * len(gap[1]), default=(None, []))
+    swing = criterion.weight * len(unmeasured) / 2 if criterion else 0.0
+    if criterion and swing and (swing >= lead or not hinge_claims):
+        return _measure(criterion, unmeasured)
+    if hinge_claims:
+        return _retest(hinge_claims[0], "The result hangs on it.")
+    weightiest = next(iter(deciding_claims(leader.id, criteria, case)), None)
+    return _retest(weightiest, "No claim bears more on the result.") if weightiest else None
+
+
+def _measure(criterion: Criterion, options: Sequence[Option]) -> Unknown:
+    names = " and ".join(f"“{option.title}”" for option in options)
+    return Unknown(
+        text=f"How {names} would do on {criterion.name}: it carries {criterion.weight:.0%} of the weight, "
+        "and no checked claim speaks to that.",
+        experiment=f"Pick one number that stands for {criterion.name}, and measure it for {names} in a trial "
+        f"of a day or two. {THEN_FORK}",
+    )
 
 
 def _retest(claim: Claim, why: str) -> Unknown:
     source = next((citation.source for citation in claim.citations), "its source")
     return Unknown(
         text=f"Whether {claim.id} still holds: “{claim.text}” {why}",
-        experiment=f"Repeat on a small scale, under today's conditions, what {source} reports. "
-        "Add the result to the evidence, and fork this run.",
+        experiment=f"Repeat on a small scale, under today's conditions, what {source} reports. {THEN_FORK}",
     )

@@ -1,20 +1,27 @@
 """A new run from an old one's pins, with something changed. Calls whose input is the same are not paid for again."""
 
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from moot.engine.answers import checked_weights, one_of
-from moot.engine.brief import Brief, Casting, Revision
+from moot.engine.brief import Brief, Casting, Revision, Sources
 from moot.errors import InputError
 from moot.record.record import Record
 from moot.runtime.briefing import Briefing
 from moot.runtime.casting import cast, require_players
 from moot.runtime.home import store
-from moot.runtime.options import LimitOptions, Location, configured, limits_of, lines_of, listed
+from moot.runtime.options import MOST_OPTIONS, LimitOptions, Location, configured, limits_of, lines_of, listed
 from moot.runtime.redactors import redactor_for
+from moot.runtime.retrievers import service_name, split_retrievers
 from moot.runtime.runs import brief_of, stored_record
 from moot.runtime.sources import collected, open_library
+
+SLIP_LIKENESS = 0.75
+_CHANGES_THE_WORK = ("evidence", "options", "without_options", "constraints", "model", "role_models", "checker")
+
+Note = Callable[[str], None]
 
 
 class ForkOptions(LimitOptions, total=False):
@@ -31,67 +38,123 @@ class ForkOptions(LimitOptions, total=False):
     yes: bool
 
 
-def prepare_fork(parent: str, options: ForkOptions, note: Callable[[str], None]) -> Briefing:
+def prepare_fork(parent: str, options: ForkOptions, note: Note, *, elsewhere: bool = False) -> Briefing:
+    """A fork that a worker will take `elsewhere` needs no key on this machine."""
     config = configured(options, ForkOptions)
     brief, record = brief_of(store().pins(parent)), stored_record(parent)
     if record is None or (not record.framed_question and not record.options and not record.ballots):
         raise InputError(f"Run {parent} has not got far enough to be forked. Resume it first.")
+    revision = _revision(brief, record, options)
     redactor = redactor_for(brief.redact)
     sources = brief.sources
     library = open_library(sources, redactor, note)
     if locations := listed(options.get("evidence")):
-        sources = collected(
-            sources.model_copy(update={"locations": locations, "folder": str(Path.cwd())}), library, note
-        )
+        paths, retrievers = split_retrievers(locations, web_allowed=config.web)
+        where = {"locations": paths, "folder": str(Path.cwd()), "web": service_name(retrievers) or sources.web}
+        sources = collected(sources.model_copy(update=where | {"files": [], "skipped": []}), library, note)
     else:
         library.restore(sources.files, store().snapshot)
     casting = _recast(brief, options, note)
     given = {name: value for name, value in limits_of(config, options) if options.get(name) is not None}
     limits = brief.limits.model_copy(update=given)
-    require_players(casting, priced=limits.max_cost is not None)
-    change = {
-        "sources": sources,
-        "casting": casting,
-        "limits": limits,
-        "constraints": [*brief.constraints, *lines_of(options.get("constraints"), "constraint")],
-        "yes": brief.yes or options.get("yes", False),
-    }
-    return Briefing(brief.model_copy(update=change | _revised(brief, record, options)), library, redactor)
+    require_players(casting, priced=limits.max_cost is not None, here=not elsewhere)
+    fork = brief.model_copy(
+        update={
+            "revision": revision,
+            "sources": sources,
+            "casting": casting,
+            "limits": limits,
+            "constraints": [*brief.constraints, *lines_of(options.get("constraints"), "constraint")],
+            "yes": brief.yes or options.get("yes", False),
+        }
+    )
+    if new := [name for name in revision.weights if all(name != old.name for old in record.criteria)]:
+        note(f"No claim speaks to the new criterion {new[0]!r} yet, so the work is done again.")
+    if record.kind == "choice" and (new or _framed_from(fork) != _framed_from(brief)):
+        fork = fork.model_copy(update=_same_choice(record, revision))
+    return Briefing(fork, library, redactor)
 
 
-def _recast(brief: Brief, options: ForkOptions, note: Callable[[str], None]) -> Casting:
+def _recast(brief: Brief, options: ForkOptions, note: Note) -> Casting:
     old = brief.casting
     if not (options.get("model") or options.get("role_models") or options.get("checker")):
         return old
     kept = {role: spec for role, spec in old.by_role.items() if not options.get("model") or role == "validator"}
     roles = {**kept, **(options.get("role_models") or {})}
     checker = options.get("checker") or roles.get("validator", old.checker)
+    if options.get("checker"):
+        roles.pop("validator", None)
     given = {"model": options.get("model") or old.models, "role_models": roles, "checker": checker}
     same = {"fallback": old.fallback, "temperature": old.temperature, "max_output_tokens": old.max_output_tokens}
     seated = [seat.model for seat in brief.charter if seat.model]
     casting, why = cast(configured(given).model_copy(update=same), brief.protocol, named=True, others=seated)
     note(why)
-    return casting
+    if options.get("model"):
+        return casting
+    tiers = {spec: old.players[spec] for spec in old.by_tier.values()}
+    return casting.model_copy(update={"by_tier": old.by_tier, "players": casting.players | tiers})
 
 
-def _revised(brief: Brief, record: Record, options: ForkOptions) -> dict[str, Any]:
+def _revision(brief: Brief, record: Record, options: ForkOptions) -> Revision:
     earlier = brief.revision or Revision(parent=record.run_id)
     titles = {name: option.title for option in record.options for name in (option.id, option.title)}
-    added = lines_of(options.get("options"), "option")
-    removed = [titles[one_of(name, list(titles), "option")] for name in listed(options.get("without_options"))]
-    weights = checked_weights(options.get("weights") or {})
-    if (added or weights) and record.kind != "choice":
-        raise InputError("This run chose among no options, so it has none to add to, and no weights.")
-    if twice := [title for title in added if title.casefold() in map(str.casefold, titles)]:
+    wanted = lines_of(options.get("options"), "option")
+    dropped = listed(options.get("without_options"))
+    if (wanted or dropped or options.get("weights")) and record.kind != "choice":
+        raise InputError("This run chose among no options, so it has none to add or leave out, and no weights.")
+    known = {name.casefold(): title for name, title in titles.items()}
+    restored = [known[title.casefold()] for title in wanted if title.casefold() in known]
+    if twice := [title for title in restored if title not in earlier.removed_options]:
         raise InputError(f"The run already has the option {twice[0]!r}.")
-    criteria = {criterion.name.casefold(): criterion.name for criterion in record.criteria}
-    weights = {criteria.get(name.casefold(), name): weight for name, weight in weights.items()}
-    # A new criterion has no claims yet, so the work must be done again under it.
-    anew = bool(weights.keys() - criteria.values())
-    revision = Revision(
+    added = [title for title in wanted if title.casefold() not in known]
+    removed = [title for title in earlier.removed_options if title not in restored]
+    removed += [titles[one_of(name, list(titles), "option")] for name in dropped]
+    if wanted or dropped:  # The scope gate will list other options, so its old answer is not taken over.
+        removed += [titles[key] for each in record.gates for key in each.answer.veto if each.gate.kind == "scope"]
+    if dropped and not added and set(removed) >= set(titles.values()):
+        raise InputError("That would leave no option. Keep one, or add one with --option.")
+    if len(record.options) + len(added) > MOST_OPTIONS:
+        raise InputError(f"A run may have {MOST_OPTIONS} options.")
+    late = [each.answer.weights for each in record.gates if each.gate.kind != "scope" and each.answer.weights]
+    weights = _spelled_as_before(checked_weights(options.get("weights") or {}), record)
+    return Revision(
         parent=record.run_id,
         added_options=[*earlier.added_options, *added],
-        removed_options=[*earlier.removed_options, *removed],
-        weights={} if anew else weights or earlier.weights,
+        removed_options=list(dict.fromkeys(removed)),
+        weights=weights or (late[-1] if late else earlier.weights),
+        keeps_failures=bool(weights) and not any(map(options.get, _CHANGES_THE_WORK)),
     )
-    return {"revision": revision, "weights": weights if anew else brief.weights}
+
+
+def _spelled_as_before(weights: Mapping[str, float], record: Record) -> dict[str, float]:
+    """A slip in a name would be a new criterion, and would cost a whole run."""
+    names = {criterion.name.casefold(): criterion.name for criterion in record.criteria}
+    unnamed = names.keys() - map(str.casefold, weights)
+    for name in (name for name in weights if name.casefold() not in names):
+        for near in get_close_matches(name.casefold(), unnamed, n=1, cutoff=SLIP_LIKENESS):
+            raise InputError(
+                f"The run has no criterion {name!r}. Did you mean {names[near]!r}? "
+                f"To add {name!r} as a new one, give {names[near]!r} a weight as well."
+            )
+    return {names.get(name.casefold(), name): weight for name, weight in weights.items()}
+
+
+def _framed_from(brief: Brief) -> tuple[object, ...]:
+    """What a fork can change of the framing call."""
+    planner = brief.casting.model_for(brief.protocol.steps[0].role or "planner")
+    return planner, brief.constraints, _has_evidence(brief.sources)
+
+
+def _has_evidence(sources: Sources) -> bool:
+    return bool(sources.files or sources.web or sources.remembered)
+
+
+def _same_choice(record: Record, revision: Revision) -> dict[str, Any]:
+    """A question framed again would get other options and criteria, and the two runs could not be compared."""
+    weights = {criterion.name: criterion.weight for criterion in record.criteria}
+    return {
+        "options": [option.title for option in record.options if option.title not in revision.added_options],
+        "weights": dict.fromkeys(weights, 0.0) | revision.weights if revision.weights else weights,
+        # The work is done under the new weights, so a panel votes under them too.
+        "revision": revision.model_copy(update={"weights": {}, "keeps_failures": False}),
+    }

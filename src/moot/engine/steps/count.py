@@ -12,8 +12,7 @@ from moot.record.voices import Ballot
 
 async def tally(step: Step, scope: Scope) -> None:
     if step.tally == "final":
-        take_revised_weights(scope)
-        return
+        return  # It only marks where the voting ends: the outcome is worked out whenever it is needed.
     board = scope.board
     current = {path: attempt for path, attempt in board.attempts.items() if attempt.round == board.rounds + 1}
     seats = {seat.name for seat in board.analysts}
@@ -37,18 +36,11 @@ def stalled(scope: Scope, what: str, failed: Sequence[str]) -> Stalled:
     return Stalled(f"{what} Cause: {'; '.join(causes)}", "no_quorum", retry)
 
 
-def take_revised_weights(scope: Scope) -> None:
-    """A fork's weights come in only when all the work is done, so that they cost no call."""
-    revision = scope.brief.revision
-    if revision and revision.weights:
-        reweigh(scope, revision.weights)
-
-
-def reweigh(scope: Scope, weights: dict[str, float]) -> None:
+def reweigh(scope: Scope, weights: dict[str, float], *, always: bool = False) -> None:
     """Criteria that are not named keep their place, at no weight. Votes cast under other weights no longer decide."""
     board = scope.board
     criteria = tuple(normalised(dict.fromkeys((criterion.name for criterion in board.criteria), 0.0) | weights))
-    if criteria != board.criteria:
+    if always or criteria != board.criteria:
         board.criteria, board.reweighed, board.chosen = criteria, bool(board.claims or board.ballots), None
 
 

@@ -1,10 +1,11 @@
 """The `select` and `merge` steps: who sits, which branches go on, and what is kept of them."""
 
+import math
 from collections.abc import Sequence
 
 from moot.engine.brief import Seat
 from moot.engine.context import Scope
-from moot.engine.steps.count import stalled, take_revised_weights
+from moot.engine.steps.count import stalled
 from moot.engine.steps.framing import add_children
 from moot.personas.selection import Pick, select_analysts, select_editors
 from moot.protocols.schema import Step
@@ -15,7 +16,7 @@ async def select(step: Step, scope: Scope) -> None:
     if step.select == "team":
         seat_team(scope, scope.brief.members, scope.brief.preset.analysts)
     elif step.select == "children":
-        add_children(scope, scope.board.offered.get(scope.branch or "", []), step)
+        add_children(scope, _offered(step, scope), step)
     else:
         _prune(step, scope)
 
@@ -23,7 +24,6 @@ async def select(step: Step, scope: Scope) -> None:
 async def merge(step: Step, scope: Scope) -> None:
     board = scope.board
     _require_enough_work(scope)
-    take_revised_weights(scope)
     board.merged = step.merge == "merge_artifacts"
     if step.merge == "promote_single":
         totals = board.case().totals(board.contenders, board.criteria)
@@ -76,6 +76,25 @@ def _seats(scope: Scope, picks: Sequence[Pick]) -> tuple[Seat, ...]:
     )
 
 
+def _offered(step: Step, scope: Scope) -> list[str]:
+    """Titles for children, from what was said on this very branch."""
+    board = scope.board
+    if step.source == "proposal":
+        return board.offered.get(scope.branch or "", [])
+    if step.source == "objections":
+        said = sorted(board.case().open_objections(scope.option or ""), key=lambda objection: not objection.blocking)
+        texts = {objection.id: objection.text for objection in said}
+    else:
+        stance = "against" if step.child_kind == "risk" else "for"
+        claims = [claim for claim in board.claims.values() if claim.option == scope.option]
+        if step.source == "failed_claims":
+            texts = {claim.id: f"Find out whether this holds: {claim.text}" for claim in claims if claim.failed}
+        else:
+            texts = {claim.id: claim.text for claim in claims if claim.stance == stance and not claim.failed}
+    above = {node.title for node in board.lineage(scope.branch or "")}
+    return [text for key, text in texts.items() if key[1:].startswith(board.lane.prefix) and text not in above]
+
+
 def _prune(step: Step, scope: Scope) -> None:
     board = scope.board
     _require_enough_work(scope)
@@ -93,12 +112,15 @@ def _prune(step: Step, scope: Scope) -> None:
         if failed[option] > failed[kept[-1]]:
             reason = f"{failed[option]} of its claims failed, against at most {failed[kept[-1]]} for those kept."
             board.set_fate(option, "unsound", reason)
-        elif board.dominant:
-            reason = f"The leader's {best:.2f} is at least {step.dominance:g} times its {totals[option]:.2f}."
-            board.set_fate(option, "outscored", reason)
+            continue
+        own = f"{totals[option]:.2f}"
+        if board.dominant:
+            reason = f"When it was pruned, the leader's {best:.2f} was at least {step.dominance:g} times its {own}."
+        elif math.isclose(totals[option], totals[kept[-1]]):
+            reason = f"It tied with an option listed before it at {own}, and only {len(kept)} could go on."
         else:
-            reason = f"It ranked {place} of {len(ranked)} with {totals[option]:.2f}, and only {len(kept)} went on."
-            board.set_fate(option, "outscored", reason)
+            reason = f"It ranked {place} of {len(ranked)} with {own} when it was pruned, and only {len(kept)} went on."
+        board.set_fate(option, "outscored", reason)
     scope.run.tell("done", f"Kept: {', '.join(board.nodes[option].title for option in kept)}")
 
 

@@ -1,0 +1,165 @@
+"""What a protocol's schema cannot say: that each step stands where it can work, and that the whole is bounded."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from moot.files.yaml import did_you_mean
+from moot.protocols.cost import Sizes, most_calls, most_steps
+from moot.protocols.schema import MOST_DEPTH, Protocol, Step
+from moot.protocols.templates import bundled_prompts, names_used
+from moot.record.replies import Situation
+from moot.tools.registry import installed_tools
+
+MOST_STEPS = 500
+MOST_CALLS = 5_000
+MOST_STEPS_RUN = 50_000
+BUILT_IN_TOOLS = ("calculator", "search", "read", "web_search", "fetch")
+# The largest that a run is likely to make of a protocol: the `deep` preset, and a model as the checker.
+LARGE = Sizes(analysts=8, editors=3, rounds=3, portions=1, checker_calls=True)
+
+_ON_A_BRANCH = (
+    *("ask: proposal", "ask: queries", "ask: research", "ask: attack", "ask: refinement", "ask: expansion"),
+    *("retrieve: branch", "select: children", "for_each: children"),
+)
+_INSIDE = {
+    **dict.fromkeys(_ON_A_BRANCH, ("options",)),
+    "ask: ballot": ("analysts",),
+    "ask: review": ("analysts", "code"),
+    "ask: fairness": ("dissenters",),
+}
+_FOR_THE_WHOLE_RUN = (
+    *("ask: frame", "select: team", "select: branches", "tally: round", "tally: final"),
+    *("merge: promote_single", "merge: merge_artifacts"),
+    *("for_each: options", "for_each: analysts", "for_each: editors", "for_each: dissenters"),
+)
+# Each needs one of these somewhere before it.
+_AFTER = {
+    "for_each: analysts": ("select: team",),
+    "for_each: editors": ("select: team",),
+    "gate: team": ("select: team",),
+    "for_each: dissenters": ("tally: round",),
+    "ask: fairness": ("ask: synthesis",),
+    "tally: round": ("ask: ballot", "ask: review"),
+    "for_each: children": ("ask: expansion", "select: children"),
+}
+# Keys that their verb takes, but only with these values.
+_KEY_NEEDS = {
+    **dict.fromkeys(("keep", "rule", "dominance"), ("select: branches",)),
+    "source": ("select: children",),
+    "children": ("ask: frame", "ask: proposal", "ask: expansion", "select: children"),
+    "child_kind": ("ask: proposal", "ask: expansion", "select: children", "for_each: children"),
+}
+
+KeyPath = tuple[str | int, ...]
+
+
+class Problem(NamedTuple):
+    path: KeyPath
+    message: str
+
+
+class _Placed(NamedTuple):
+    step: Step
+    path: KeyPath
+    loops: tuple[str, ...]
+    """What each `for_each` around it runs over, outermost first."""
+
+
+def problems_of(protocol: Protocol) -> Iterator[Problem]:
+    placed = list(_placed(protocol.steps, ("steps",), ()))
+    if len(placed) > MOST_STEPS:
+        yield Problem(placed[MOST_STEPS].path, f"a protocol may have {MOST_STEPS} steps, and this has {len(placed):,}.")
+        return
+    first = placed[0]
+    if first.step.ask != "frame" or first.step.when:
+        yield Problem(
+            first.path, "a protocol starts by framing the question. Put `- ask: frame` first, with no `when`."
+        )
+    yield from _repeated_ids(protocol.steps, ("steps",))
+    labels = [each.step.label for each in placed]
+    for position, each in enumerate(placed):
+        if each.step.body:
+            yield from _repeated_ids(each.step.body, _body_path(each.step, each.path))
+        for message in (*_misplaced(each), *_out_of_order(each.step, placed[:position], labels[position + 1 :])):
+            yield Problem(each.path, message)
+        yield from _unknown_names(each.step, each.path)
+    yield from _too_large(protocol)
+
+
+def _placed(steps: Sequence[Step], path: KeyPath, loops: tuple[str, ...]) -> Iterator[_Placed]:
+    for index, step in enumerate(steps):
+        yield _Placed(step, (*path, index), loops)
+        inner = (*loops, step.for_each) if step.for_each else loops
+        yield from _placed(step.body, _body_path(step, (*path, index)), inner)
+
+
+def _body_path(step: Step, path: KeyPath) -> KeyPath:
+    return (*path, "sequence" if step.sequence else "steps")
+
+
+def _repeated_ids(steps: Sequence[Step], path: KeyPath) -> Iterator[Problem]:
+    names = [step.name_at(position) for position, step in enumerate(steps, 1)]
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            yield Problem((*path, index, "id"), f"another step in this list has the id '{name}'. Rename one of them.")
+
+
+def _misplaced(placed: _Placed) -> Iterator[str]:
+    step, _, loops = placed
+    if missing := [f"`for_each: {loop}`" for loop in _INSIDE.get(step.label, ()) if loop not in loops]:
+        yield f"`{step.label}` works only inside {' and '.join(missing)}. Move it into that loop's `steps`."
+    if loops and step.label in _FOR_THE_WHOLE_RUN and (step.for_each, loops) != ("options", ("analysts",)):
+        yield f"`{step.label}` is a step of the whole run. Move it out of `for_each: {loops[0]}`."
+    if step.ask in ("ballot", "review", "fairness") and step.role:
+        yield f"`{step.label}` is answered by each member, not by a role. Remove `role`."
+    if step.ask == "ballot" and "options" in loops:
+        yield "`ask: ballot` is a vote among all the options. Move it out of `for_each: options`."
+    grows = step.label in ("ask: expansion", "select: children")
+    if grows and sum(loop in ("options", "children") for loop in loops) >= MOST_DEPTH:
+        yield f"a tree may be {MOST_DEPTH} levels deep, and this step would add another. Remove a level."
+    if grows and "analysts" in loops:
+        yield f"`{step.label}` grows the one tree that all members share. Move it out of `for_each: analysts`."
+    for key in sorted(step.model_fields_set & _KEY_NEEDS.keys()):
+        if step.label not in _KEY_NEEDS[key]:
+            yield f"`{key}` does nothing for `{step.label}`. It goes with {_either(_KEY_NEEDS[key])}."
+
+
+def _out_of_order(step: Step, before: Sequence[_Placed], after: Sequence[str]) -> Iterator[str]:
+    earlier = {each.step.label for each in before}
+    if step.label in _AFTER and earlier.isdisjoint(_AFTER[step.label]):
+        yield f"`{step.label}` has nothing to work on. Put {_either(_AFTER[step.label])} before it."
+    if step.ask in ("ballot", "review") and "tally: round" not in after:
+        yield f"nothing counts the replies to `{step.label}`. Put `tally: round` after its loop."
+    if step.ask == "frame" and any(each.step.for_each for each in before):
+        yield "framing the question again would discard the work done on its options. Move it before any `for_each`."
+    offers = any(each.step.ask == "proposal" and each.step.children for each in before)
+    if step.select == "children" and step.source == "proposal" and not offers:
+        yield "no proposal offers children. Give an earlier `ask: proposal` the key `children`, or set `source`."
+
+
+def _unknown_names(step: Step, path: KeyPath) -> Iterator[Problem]:
+    if step.tool is not None and step.tool not in BUILT_IN_TOOLS:
+        tools = [*BUILT_IN_TOOLS, *(tool.name for tool in installed_tools())]
+        yield from _unknown("tool", {step.tool}, tools, (*path, "tool"))
+    if step.prompt:
+        variables, included = names_used(step.prompt)
+        yield from _unknown("prompt variable", variables, list(Situation.model_fields), (*path, "prompt"))
+        yield from _unknown("template", included, list(bundled_prompts()), (*path, "prompt"))
+
+
+def _unknown(what: str, names: set[str], known: Sequence[str], path: KeyPath) -> Iterator[Problem]:
+    for name in sorted(names.difference(known)):
+        hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
+        yield Problem(path, f"there is no {what} {name!r}.{hint}")
+
+
+def _too_large(protocol: Protocol) -> Iterator[Problem]:
+    advice = "Use fewer levels, children or rounds."
+    if (calls := most_calls(protocol, LARGE)[1]) > MOST_CALLS:
+        yield Problem(("steps",), f"it could make {calls:,} calls, and the limit is {MOST_CALLS:,}. {advice}")
+    elif (steps := most_steps(protocol, LARGE)) > MOST_STEPS_RUN:
+        yield Problem(("steps",), f"it could run {steps:,} steps, and the limit is {MOST_STEPS_RUN:,}. {advice}")
+
+
+def _either(labels: Sequence[str]) -> str:
+    return " or ".join(f"`{label}`" for label in labels)
