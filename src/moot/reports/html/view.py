@@ -1,0 +1,126 @@
+"""A record arranged for a page: the report's outline in chapters, with pictures in place of some of its tables."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from moot.files.printable import printable
+from moot.record.evidence import Citation, Claim, Passage
+from moot.record.record import Record
+from moot.reports import first_screen
+from moot.reports.blocks import Section
+from moot.reports.council import council_form
+from moot.reports.headings import heading
+from moot.reports.html.pictures import grid_of, letters_of, rounds_of, tree_of, voters_of
+from moot.reports.outline import outline
+from moot.reports.wording import folded, speaker, title_and_rest
+
+# A section that is named nowhere here goes into the last chapter, so that none can be lost.
+_CHAPTERS = {
+    "account": ("Account", ("Landscape", "Tensions", "Blind Spots", "Action Items")),
+    "options": ("Options", ("Options", "Other objections")),
+    "votes": ("Votes", ("Votes", "Shifts", "Positions", "Themes", "Coverage")),
+    "weights": ("Weights", ("Scores", "What would change this decision")),
+    "claims": ("Claims", ("Claims",)),
+    "provenance": ("Provenance", ()),
+}
+_CLAIM_ORDER = ("contradicted", "unsupported", "weak", "supported", "unchecked")
+_WORD = re.compile(r"\w+(?:[.-]\w+)*")
+
+
+@dataclass
+class Chapter:
+    id: str
+    title: str
+    sections: list[Section] = field(default_factory=list)
+
+
+class Source(NamedTuple):
+    """A passage split at the quote. Without `marked`, the quote does not stand in it."""
+
+    citation: Citation
+    passage: Passage | None
+    before: str
+    marked: str
+    after: str
+
+
+class RecordView:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.title, self.whole_question = title_and_rest(record.question)
+        self.letters = letters_of(record)
+        self.tree = tree_of(record)
+        self.rounds = rounds_of(record)
+        self.voters = voters_of(record)
+        self.grid = grid_of(record)
+        self.claims = {claim.id: claim for claim in record.claims}
+        self.claim_groups = sorted(folded(record.claims), key=lambda group: _CLAIM_ORDER.index(group[0].status))
+        self.failed = sum(group[0].failed for group in self.claim_groups)
+        self.supported = sum(group[0].status == "supported" for group in self.claim_groups)
+        self._anchors = {claim.id: f"claim-{n}" for n, group in enumerate(self.claim_groups, 1) for claim in group}
+        self._passages = {passage.id: passage for passage in record.passages}
+
+        report = outline(record)
+        outcome = self._titled(first_screen.outcome(record).title)
+        leading = (self._titled("Convergent signals"), outcome, self._titled("Findings"))
+        self.outcome = next((section for section in report.first_screen if section.title == outcome), None)
+        self.lead = [section for section in report.first_screen if section.title in leading]
+        self.against = [section for section in report.first_screen if section.title not in leading]
+        self.chapters = self._chapters(list(report.details))
+
+    def speaker(self, name: str) -> str:
+        return speaker(self.record, name)
+
+    def anchor(self, claim_id: str) -> str:
+        return self._anchors.get(claim_id, "claims")
+
+    def anchor_of(self, section: Section) -> str:
+        known = {self._titled("Dissent"): "dissent", self._titled("Failed claims"): "failed-claims"}
+        return known.get(section.title, "")
+
+    def linked(self, text: str) -> Markup:
+        """The text, escaped, with each claim's id as a link to that claim."""
+        text = printable(text).encode(errors="replace").decode()
+        pieces, done = [], 0
+        for word in _WORD.finditer(text):
+            if word[0] in self._anchors:
+                link = Markup('<a class="ref" href="#{}" data-claim>{}</a>').format(self._anchors[word[0]], word[0])
+                pieces += [escape(text[done : word.start()]), link]
+                done = word.end()
+        return Markup().join([*pieces, text[done:]])
+
+    def sources(self, group: list[Claim], *, disputing: bool = False) -> list[Source]:
+        cited = (citation for claim in group for citation in (claim.disputed_by if disputing else claim.citations))
+        return [self._source(citation) for citation in dict.fromkeys(cited)]
+
+    def _source(self, citation: Citation) -> Source:
+        passage = self._passages.get(citation.passage)
+        if passage is None:
+            return Source(citation, None, "", citation.quote if citation.span else "", "")
+        start, end = citation.span or (0, 0)
+        return Source(citation, passage, passage.text[:start], passage.text[start:end], passage.text[end:])
+
+    def _titled(self, english: str) -> str:
+        return heading(english, self.record.language)
+
+    def _chapters(self, details: list[Section]) -> list[Chapter]:
+        pictures = {
+            "options": ("Options", self.tree),
+            "votes": ("Votes", self.rounds),
+            "weights": ("Scores", self.grid),
+            "claims": ("Claims", self.claim_groups),
+        }
+        drawn = {self._titled(title) for title, picture in pictures.values() if picture}
+        home = {self._titled(title): key for key, (_, titles) in _CHAPTERS.items() for title in titles}
+        chapters = {key: Chapter(key, title) for key, (title, _) in _CHAPTERS.items()}
+        if not self.rounds:
+            chapters["votes"].title = "Positions"
+        if self.record.protocol == "council":
+            details.insert(0, council_form(self.record))
+        for section in details:
+            if section.title not in drawn:
+                chapters[home.get(section.title, "provenance")].sections.append(section)
+        return [each for key, each in chapters.items() if each.sections or (key in pictures and pictures[key][1])]
