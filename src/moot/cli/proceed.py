@@ -1,5 +1,6 @@
 """`moot resume`, `moot answer` and `moot fork`: going on from a stored run."""
 
+import time
 from typing import Annotated
 
 import typer
@@ -8,13 +9,15 @@ from moot.cli import flags
 from moot.cli.flags import flag
 from moot.cli.output import JsonFlag, note
 from moot.cli.progress import Display
-from moot.cli.sitting import conclude, hand_over, sit
-from moot.errors import InputError
+from moot.cli.sitting import conclude, hand_over, require_workers, sit
+from moot.errors import InputError, MootError
 from moot.record.gates import Answer
 from moot.runtime import runs
 from moot.runtime.forking import ForkOptions, prepare_fork
 from moot.runtime.home import store
 from moot.runtime.options import LimitOptions
+
+TURN_SECONDS = 30
 
 
 def resume(
@@ -45,7 +48,9 @@ def answer(
     accept: Annotated[list[str] | None, flag("--accept", "OBJECTION", "Accept an objection's risk.")] = None,
     members: Annotated[list[str] | None, flag("--member", "NAME", "The new team, or who casts this ballot.")] = None,
     confidence: Annotated[float | None, flag("--confidence", "0..1", "With a ballot.")] = None,
-    concerns: Annotated[list[str] | None, flag("--concern", "TOPIC", "With a ballot. May be repeated.")] = None,
+    concerns: Annotated[list[str] | None, flag("--concern", "TEXT", "With a ballot. May be repeated.")] = None,
+    moved_by: Annotated[str, flag("--moved-by", "CLAIM", "With a changed vote: the claim that moved it.")] = "",
+    gate: Annotated[str | None, flag("--gate", "ID", "Refuse the answer if the run waits at another gate.")] = None,
     name: Annotated[str, flag("--operator", "NAME", "Who is answering, for the record.")] = "",
     agent: Annotated[bool, flag("--agent", None, "The answer is an agent's, not a person's.")] = False,
     yes: Annotated[bool, flag("--yes", None, "Approve the gates that follow.")] = False,
@@ -55,7 +60,7 @@ def answer(
 ) -> None:
     """Answer the gate that a run waits at, and continue it. With no answer given, the gate is shown or asked."""
     said = Answer(
-        choice=choice or "approve",
+        choice="approve" if choice is None else choice,
         text=text,
         veto=veto or [],
         constraints=constraints or [],
@@ -64,13 +69,31 @@ def answer(
         members=members or [],
         confidence=confidence,
         concerns=concerns or [],
+        moved_by=moved_by,
         by="agent" if agent else "person",
         name=name,
     )
     silent = choice is None and said == Answer(by=said.by, name=name)
-    if silent and (row := store().run(store().resolve(run))).status != "waiting":
-        raise InputError(f"Run {row.run_id} is not waiting at a gate: it is {row.status}.", code="not_waiting")
-    _go_on(run, runs.Sitting(yes=yes, answer=None if silent else said), gate_timeout, detach, as_json)
+    run_id = store().resolve(run)
+    if silent and (status := store().run(run_id).status) != "waiting":
+        raise InputError(f"Run {run_id} is not waiting at a gate: it is {status}.", code="not_waiting")
+    deadline = time.monotonic() + TURN_SECONDS
+    while True:
+        stopped = runs.stored_record(run_id)
+        asked = stopped.gate if stopped else None
+        if asked and gate not in (None, asked.id):
+            raise InputError(f"Run {run_id} waits at the {asked.id} gate, not at {gate!r}.", code="wrong_gate")
+        try:
+            return _go_on(run_id, runs.Sitting(yes=yes, answer=None if silent else said), gate_timeout, detach, as_json)
+        except MootError as error:
+            # A council's members answer when they like, and a run has one writer at a time: they take turns.
+            is_taken = error.code in ("busy", "not_waiting") and not detach
+            if not (is_taken and asked and asked.kind == "ballot") or time.monotonic() > deadline:
+                raise
+            if store().run(run_id).status not in ("running", "waiting"):
+                raise
+            gate = asked.id
+            time.sleep(0.2)
 
 
 def fork(
@@ -94,7 +117,10 @@ def fork(
     as_json: JsonFlag = False,
 ) -> None:
     """Start a new run from an old one with something changed. Only calls whose input changed are paid for."""
-    run_id = runs.enter(prepare_fork(store().resolve(run), flags.given(context.params, ForkOptions), note))
+    if detach:
+        require_workers()
+    changes = flags.given(context.params, ForkOptions)
+    run_id = runs.enter(prepare_fork(store().resolve(run), changes, note, elsewhere=detach))
     note(f"Run {run_id}")
     _go_on(run_id, runs.Sitting(), gate_timeout, detach, as_json)
 

@@ -9,10 +9,12 @@ from typing import Any
 from moot.cli.flags import weights_from
 from moot.cli.output import note
 from moot.cli.progress import Display
-from moot.engine.answers import checked_answer
+from moot.engine.answers import checked_answer, one_of, spelled
 from moot.engine.brief import Brief
 from moot.errors import InputError
 from moot.record.gates import Answer, Gate
+
+LATER = "later"
 
 # What can be typed before the choice: the word, the answer's field, and its argument.
 _COMMANDS = {
@@ -22,40 +24,56 @@ _COMMANDS = {
     "weights": ("weights", "NAME=W,..."),
     "accept": ("accept", "OBJECTION"),
     "team": ("members", "NAME, NAME, ..."),
-    "concern": ("concerns", "TOPIC"),
+    "add": ("members", "NAME"),
+    "drop": ("members", "NAME"),
+    "concern": ("concerns", "TEXT"),
+    "confidence": ("confidence", "0..1"),
+    "because": ("moved_by", "CLAIM"),
 }
 
 
 class Prompter:
     def __init__(self, brief: Brief, display: Display, timeout: float | None) -> None:
         self._brief, self._display, self._timeout = brief, display, timeout
+        self._deserted = False
 
     async def __call__(self, gate: Gate) -> Answer | None:
         """None, so that the run waits, if time runs out or input ends: neither is approval."""
+        # After a time-out a reader still holds the terminal, and would swallow the next gate's answer.
+        if self._deserted:
+            return None
         self._display.pause()
         try:
-            return await asyncio.wait_for(self._converse(gate), self._timeout)
+            return await self._converse(gate)
         except (TimeoutError, EOFError):
+            self._deserted = True
             note("\nNo answer, so the run waits.")
             return None
 
     async def _converse(self, gate: Gate) -> Answer | None:
         voting = gate.kind == "ballot"
-        commands = {w: c for w, c in _COMMANDS.items() if c[0] in gate.accepts and not (voting and w == "team")}
+        usable = {*gate.accepts} - ({"members"} if voting else set())
+        commands = {word: argument for word, (field, argument) in _COMMANDS.items() if field in usable}
+        # A stray Enter must not cast a vote, or lift a pause that only a person may lift.
+        enter_approves = not (voting or gate.needs_person)
         note(f"\n{gate.members[0]}: {gate.prompt}" if voting else f"\n{gate.prompt}")
-        note(f"First, if you like: {' | '.join(f'{word} {argument}' for word, (_, argument) in commands.items())}")
-        note(f"Then: {' | '.join(gate.choices)} | later{'' if voting else '   (Enter approves)'}")
+        if gate.kind == "intake":
+            note("Type your answer on one line.")
+        else:
+            note(f"First, if you like: {' | '.join(f'{word} {argument}' for word, argument in commands.items())}")
+        note(f"Choose: {' | '.join(gate.choices)} | {LATER}{'   (Enter approves)' if enter_approves else ''}")
         fields: dict[str, Any] = {}
-        while (line := await _read_line()) != "later":
+        while (line := await asyncio.wait_for(_read_line(), self._timeout)).lower() != LATER:
             word, _, rest = line.partition(" ")
             try:
-                if word in commands and rest:
-                    changed = fields | _field(commands[word][0], rest, fields)
-                    checked_answer(gate, Answer(choice="abort", **changed), self._brief)
-                    fields = changed
-                elif gate.kind == "intake" and line and line not in gate.choices:
+                if gate.kind == "intake" and line and not spelled(line, gate.choices):
                     return checked_answer(gate, Answer(text=line), self._brief)
-                else:
+                if word.lower() in commands and rest:
+                    changed = fields | _field(word.lower(), rest.strip(), fields, gate)
+                    checked = checked_answer(gate, Answer(choice="abort", **changed), self._brief)
+                    fields = {name: getattr(checked, name) for name in changed}
+                    note(f"The team would be: {', '.join(checked.members)}." if "members" in fields else "Noted.")
+                elif line or enter_approves:
                     choice = "approve" if not voting and line.lower() in ("", "y", "yes") else line
                     return checked_answer(gate, Answer(choice=choice, **fields), self._brief)
             except InputError as error:
@@ -63,14 +81,31 @@ class Prompter:
         return None
 
 
-def _field(name: str, text: str, so_far: dict[str, Any]) -> dict[str, Any]:
-    if name == "text":
-        return {name: text}
-    if name == "weights":
-        return {name: weights_from([text])}
-    if name == "members":
-        return {name: [member.strip() for member in text.split(",") if member.strip()]}
-    return {name: [*so_far.get(name, []), text.strip()]}
+def _field(word: str, text: str, so_far: dict[str, Any], gate: Gate) -> dict[str, Any]:
+    name = _COMMANDS[word][0]
+    match name:
+        case "text" | "moved_by":
+            return {name: text}
+        case "weights":
+            return {name: weights_from([text])}
+        case "members":
+            return {name: _team(word, text, so_far.get(name, gate.members))}
+        case "confidence":
+            try:
+                return {name: float(text)}
+            except ValueError:
+                raise InputError("A confidence is a number between 0 and 1.") from None
+    return {name: [*so_far.get(name, []), text]}
+
+
+def _team(word: str, text: str, team: list[str]) -> list[str]:
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    if word == "drop":
+        dropped = [one_of(name, team, "member") for name in names]
+        names = [member for member in team if member not in dropped]
+    if not names:
+        raise InputError("A team needs at least one member.")
+    return [*team, *names] if word == "add" else names
 
 
 async def _read_line() -> str:
@@ -79,9 +114,12 @@ async def _read_line() -> str:
     lines: asyncio.Queue[bytes] = asyncio.Queue()
 
     def read() -> None:
+        line = b""
         # Unbuffered, since a buffered reader's lock would still be held when Python shuts down.
-        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal, suppress(RuntimeError):
-            loop.call_soon_threadsafe(lines.put_nowait, terminal.readline())
+        with suppress(OSError), open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
+            line = terminal.readline()
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(lines.put_nowait, line)
 
     print("> ", end="", file=sys.stderr, flush=True)
     threading.Thread(target=read, daemon=True).start()

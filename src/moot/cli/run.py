@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 import typer
 
@@ -72,12 +72,14 @@ def run(
 ) -> None:
     """Deliberate a question over evidence, or review code, and write a decision record."""
     question, chosen = _read(context)
-    if fail_on and (detach or not (files or diff)):
+    if fail_on and (detach or not (files or diff is not None)):
         raise InputError("--fail-on judges a review as it ends: use it with --files or --diff, and no --detach.")
     display = Display()
     if detach and not dry_run:
         require_workers()
     briefing = prepare(question, chosen, runs.notes_to(display), elsewhere=detach or dry_run)
+    if fail_on and not briefing.brief.code:
+        raise InputError("--fail-on judges a review, and with --option or this protocol the files are only evidence.")
     if dry_run:
         return _print_plan(plan_of(briefing.brief), as_json=as_json)
     run_id = runs.enter(briefing)
@@ -107,7 +109,7 @@ def _read(context: typer.Context) -> tuple[str, RunOptions]:
     if paths:
         listing = "files" if values["files"] else "evidence"
         values[listing] = [*values[listing], *paths]
-    if question is None and not (values["files"] or values["diff"]):
+    if question is None and not values["files"] and values["diff"] is None:
         raise InputError('Give a question, such as: moot run "Should we adopt a monorepo?"', code="usage")
     if question == "-":
         question = decode(sys.stdin.buffer.read(8 * MOST_QUESTION_CHARACTERS), "standard input")
@@ -142,12 +144,8 @@ def _print_plan(plan: Plan, *, as_json: bool) -> None:
 
 
 def _judge_review(record: Record, threshold: Severity) -> None:
-    grave = get_args(Severity)[get_args(Severity).index(threshold) :]
-    findings = [finding for finding in record.findings if finding.confirmed and finding.severity in grave]
-    unseen = [review.file for review in record.reviews if not (review.approved_by or review.changes_requested_by)]
-    if findings:
-        note(f"Confirmed findings of severity {threshold} or worse: {len(findings)}.")
-    if unseen:
-        note(f"Nobody reviewed the whole of: {', '.join(unseen)}.")
-    if findings or unseen:
+    from moot.runtime.code import review_failures
+
+    if failures := review_failures(record, threshold):
+        note("\n".join(failures))
         raise typer.Exit(1)

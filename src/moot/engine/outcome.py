@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from moot.engine.board import Board
+from moot.engine.concerns import regrouped
 from moot.engine.context import Scope
+from moot.engine.review import review_verdict
 from moot.record.tally import convergent_signals, latest, leaders, majority_of, majority_winner, tally
 from moot.record.voices import Ballot, Signal
 
@@ -26,8 +28,7 @@ def quorum_of(scope: Scope) -> int:
 def outcome_of(scope: Scope) -> Outcome:
     board = scope.board
     if board.kind == "review":
-        confirmed = sum(finding.confirmed for finding in board.findings.values())
-        return Outcome(f"The review has {confirmed} confirmed finding{'' if confirmed == 1 else 's'}.")
+        return Outcome(review_verdict(board, scope.brief.code) + ("" if board.reviewed else _why_none(board)))
     if board.kind == "open":
         positions = len(latest(board.ballots.values()))
         return Outcome(f"An open question, so there was no vote. Positions given: {positions}.{_why_none(board)}")
@@ -42,11 +43,14 @@ def _by_vote(scope: Scope) -> Outcome:
     board = scope.board
     ballots = board.ballots_of(board.rounds)
     votes = tally(ballots, board.contenders)
-    cast = sum(votes.values())
+    cast = sum(ballot.option is not None for ballot in ballots)
     if len(ballots) < quorum_of(scope) or not cast:
         taken = f"Only {len(ballots)} of {len(board.analysts)} members" if ballots else "No member"
         return Outcome(f"{taken} took a position, so nothing is recommended.{_why_none(board)}")
     winner = majority_winner(votes)
+    vetoed = cast - sum(votes.values())
+    if vetoed and 2 * max(votes.values()) <= cast:
+        return _after_veto(scope, votes, f"{vetoed} of {cast} votes went to an option that was vetoed.")
     weighted = None
     if scope.run.weigh:
         weighted = scope.run.weigh({b.member: b.option for b in ballots if b.option in votes and b.option}, list(votes))
@@ -63,6 +67,15 @@ def _by_vote(scope: Scope) -> Outcome:
     else:
         verdict = f"A split: {_titles(board, top)} leads with {votes[top[0]]} of {cast} votes, short of a majority."
     return Outcome(verdict, close=[option for option in votes if votes[option]], weighted=weighted)
+
+
+def _after_veto(scope: Scope, votes: dict[str, int], lost: str) -> Outcome:
+    """No option that is left has a majority, so whatever comes first does so by the veto and not by the vote."""
+    board, top = scope.board, leaders(votes)
+    if len(top) > 1:
+        return Outcome(f"{lost} Of the rest, {_titles(board, top)} have {votes[top[0]]} each.", close=top)
+    left = "is the only one left" if len(votes) == 1 else "leads among the rest"
+    return Outcome(f"{lost} {_titles(board, top)} {left}, with {votes[top[0]]}.", top[0], "gate")
 
 
 def _by_score(scope: Scope) -> Outcome:
@@ -100,4 +113,4 @@ def dissenting_ballots(board: Board, outcome: Outcome) -> list[Ballot]:
 
 def signals_of(board: Board) -> list[Signal]:
     domain_of = {seat.name: seat.domains[0] for seat in board.analysts if seat.domains}
-    return convergent_signals(board.ballots.values(), domain_of)
+    return convergent_signals(regrouped(board.ballots.values()), domain_of)

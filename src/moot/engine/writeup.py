@@ -8,12 +8,13 @@ from moot.engine.budget import paid_for, usage_of
 from moot.engine.context import Scope
 from moot.engine.firmness import firmness_of
 from moot.engine.outcome import Outcome, dissenting_ballots, outcome_of, signals_of
+from moot.engine.review import file_reviews
 from moot.evidence.checking.marks import flags_for, mark_prose
 from moot.record.options import Option, Sensitivity
 from moot.record.record import ModelUse, Recommendation
 from moot.record.sensitivity import best_unknown, deciding_claims, score_hinges, smallest_flip, vote_hinges
 from moot.record.tally import shifts, tally
-from moot.record.voices import Dissent, FileReview, Member, Synthesis
+from moot.record.voices import Dissent, Member, Synthesis
 
 Fields = dict[str, Any]
 
@@ -78,7 +79,7 @@ def findings_so_far(scope: Scope, *, concluded: bool) -> Fields:
         "objections": [o.model_copy(update={"flags": marker.flags(o.text)}) for o in board.objections.values()],
         "scores": [case.score(o.id, board.criteria) for o in board.options if o.fate != "vetoed" and board.claims],
         "findings": list(board.findings.values()),
-        "reviews": _reviews(scope) if board.rounds else [],
+        "reviews": file_reviews(board, brief.code) if board.rounds else [],
         "claims": list(board.claims.values()),
         "passages": list(board.passages.values()),
         "gates": list(board.gates.values()),
@@ -100,8 +101,8 @@ def _conclusion(scope: Scope, outcome: Outcome, marker: Marker) -> Fields:
     if board.draft and not draft:
         board.note("The editors wrote for another result than the final one, so their text is left out.")
     draft = draft or (_from_branches(board, winner) if winner and not board.rounds else None)
-    synthesis = draft and Synthesis(
-        **{
+    synthesis = draft and Synthesis.model_validate(
+        {
             name: marker.marked(value) if isinstance(value, str) else [marker.marked(item) for item in value]
             for name, value in draft
         }
@@ -148,30 +149,6 @@ def _from_branches(board: Board, winner: str) -> Synthesis:
         blind_spots=list(dict.fromkeys(node.title for node in below if node.kind == "risk")),
         action_items=list(dict.fromkeys([*(node.title for node in below if node.kind == "plan"), *plans])),
     )
-
-
-def _reviews(scope: Scope) -> list[FileReview]:
-    """A member approves a file only if they saw all of it, and asked for no change in it."""
-    board = scope.board
-    portions: dict[str, set[int]] = {}
-    for index, portion in enumerate(scope.brief.code):
-        for part in portion:
-            portions.setdefault(part.file, set()).add(index)
-    reviews = []
-    for file, needed in portions.items():
-        stances: dict[str, list[str]] = {"approved_by": [], "changes_requested_by": [], "not_seen_whole_by": []}
-        for seat in board.analysts:
-            seen = [each for each in board.reviewed.values() if each.member == seat.name and each.portion in needed]
-            faulted = {finding.file for finding in board.findings.values() if finding.member == seat.name}
-            objects = any(not each.approved for each in seen) and (file in faulted or not faulted)
-            if objects:
-                stances["changes_requested_by"].append(seat.name)
-            if len(seen) < len(needed):
-                stances["not_seen_whole_by"].append(seat.name)
-            elif not objects:
-                stances["approved_by"].append(seat.name)
-        reviews.append(FileReview(file=file, parts=len(needed), **stances))
-    return reviews
 
 
 def _provenance(scope: Scope) -> Fields:

@@ -38,6 +38,10 @@ class _Rules(NamedTuple):
     spec: "GitIgnoreSpec"
 
 
+def is_secret_name(name: str) -> bool:
+    return _SECRET_NAME.fullmatch(name) is not None
+
+
 def walk(location: str, *, leave_out: Path) -> Iterator[Found | SkippedFile]:
     """A folder's files by name, then its folders by name. A path that is named is read even if git ignores it."""
     try:
@@ -51,7 +55,7 @@ def walk(location: str, *, leave_out: Path) -> Iterator[Found | SkippedFile]:
     source = _spelled(PurePath(location).as_posix())
     if root.is_dir():
         yield from _folder(root, source, os.path.realpath(leave_out))
-    elif _SECRET_NAME.fullmatch(root.name) or _SECRET_NAME.fullmatch(PurePath(location).name):
+    elif is_secret_name(root.name) or is_secret_name(PurePath(location).name):
         yield SkippedFile(source=source, reason=SECRET)
     elif root.is_file():
         yield Found(source, str(root), root.stat())
@@ -96,7 +100,7 @@ def _folder(root: Path, source: str, leave_out: str) -> Iterator[Found | Skipped
 
 
 def _reason_to_skip(entry: os.DirEntry[str], root: Path) -> str:
-    if _SECRET_NAME.fullmatch(entry.name):
+    if is_secret_name(entry.name):
         return SECRET
     if entry.is_file(follow_symlinks=False):
         return ""

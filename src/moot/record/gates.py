@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import ConfigDict
+
 from moot.record.base import Data
 
 GateKind = Literal["intake", "scope", "team", "evidence", "tradeoff", "signal", "signoff", "ballot"]
@@ -19,6 +21,8 @@ class Gate(Data):
     objections: list[str] = []
     criteria: list[str] = []
     topics: list[str] = []
+    claims: list[str] = []
+    """At a `ballot` gate, the standing claims that a changed vote can name."""
     members: list[str] = []
     """At a `team` gate, the team proposed; at a `ballot` gate, the members still to answer."""
     needs_person: bool = False
@@ -26,6 +30,9 @@ class Gate(Data):
 
 class Answer(Data):
     """A structured answer to a gate. `by` is `yes` for `--yes`, and `nobody` for an invitation that was not put."""
+
+    # A misspelt `veto` must not pass for plain approval.
+    model_config = ConfigDict(extra="forbid")
 
     choice: str = "approve"
     text: str = ""
@@ -38,7 +45,9 @@ class Answer(Data):
     """At a `team` gate, the new team; at a `ballot` gate, the one member who is answering."""
     confidence: float | None = None
     concerns: list[str] = []
-    """With a ballot: those of the gate's topics that worry this member."""
+    """With a ballot: what worries this member, each as one of the gate's topics, as `TOPIC: words`, or in words."""
+    moved_by: str = ""
+    """With a changed vote: the id of the claim that moved it."""
     by: Answerer = "person"
     name: str = ""
 
@@ -46,3 +55,5 @@ class Answer(Data):
 class AnsweredGate(Data):
     gate: Gate
     answer: Answer
+    inherited_from: str | None = None
+    """In a fork: the run in which this answer was given, to a gate that was word for word the same."""

@@ -155,6 +155,8 @@ class CodePart(Data):
     lines: list[str]
     changed: list[int] | None = None
     """Under `--diff`, the lines that the change touched."""
+    removed: list[tuple[int, str]] = []
+    """Under `--diff`, each line that the change took out, after the number of the line that now follows it."""
 
 
 class Situation(Data):

@@ -10,6 +10,7 @@ from moot.decisions.memory import follow_up, related, track_records
 from moot.decisions.store import Decisions
 from moot.engine.answers import checked_weights
 from moot.engine.brief import Brief
+from moot.engine.concerns import with_signal_gate
 from moot.errors import InputError
 from moot.evidence.checking.judges import VERDICTS_PROMPT
 from moot.evidence.library import Library
@@ -18,6 +19,7 @@ from moot.personas.pool import find
 from moot.personas.selection import select_analysts, select_editors
 from moot.protocols.loader import load_protocol
 from moot.protocols.presets import Preset
+from moot.protocols.schema import Protocol
 from moot.protocols.templates import bundled_prompts
 from moot.runtime.casting import cast, require_players
 from moot.runtime.config import Config
@@ -37,15 +39,21 @@ class Briefing(NamedTuple):
 def prepare(question: str, options: RunOptions, note: Callable[[str], None], *, elsewhere: bool = False) -> Briefing:
     """A run that a worker will take `elsewhere` needs no key on this machine."""
     question = checked_question(question)
+    if options.get("charter") and not options.get("protocol"):
+        options = options | {"protocol": "council"}
     config = configured(options)
     redactor = redactor_for(config.redact)
-    protocol = load_protocol(config.protocol)
+    protocol = with_signal_gate(load_protocol(config.protocol))
     titles = lines_of(options.get("options"), "option")
     if len(titles) == 1:
         raise InputError("One option is no choice. Give at least two with --option, or none to have them proposed.")
-    council = _council(options) if protocol.team == "charter" else {}
+    council = _council(options, protocol, note)
     seated = [seat.model for seat in council.get("charter", ()) if seat.model]
-    casting, why = cast(config, protocol, named=bool(options.get("model")), others=seated)
+    named_here = bool(options.get("model"))
+    if seated and not config.model and all(seat.model or seat.played_by != "model" for seat in council["charter"]):
+        # The charter has cast every member, so framing and editing should not call for yet another model.
+        config, named_here = config.model_copy(update={"model": seated[:1]}), True
+    casting, why = cast(config, protocol, named=named_here, others=seated)
     require_players(casting, priced=config.max_cost is not None, here=not elsewhere)
     small = any(casting.players[model].scaffolded for model in casting.models)
     preset = _preset(config, options, casting.models[0])
@@ -54,7 +62,7 @@ def prepare(question: str, options: RunOptions, note: Callable[[str], None], *, 
     sources = planned_sources(locations, config, casting)
     library = open_library(sources, redactor, note)
     sources = collected(sources, library, note)
-    code = _code(options, reviews=reviews, small=small, note=note)
+    code = _code(options, redactor, reviews=reviews, small=small, note=note)
     memory = _memory(question, options)
     sources = sources.model_copy(
         update={"remembered": memory.pop("passages"), "skipped": [*sources.skipped, *code.pop("skipped", [])]}
@@ -104,15 +112,25 @@ def _team(config: Config, options: RunOptions, preset: Preset) -> dict[str, Any]
     return {"personas": pool, "members": members}
 
 
-def _council(options: RunOptions) -> dict[str, Any]:
+def _council(options: RunOptions, protocol: Protocol, note: Callable[[str], None]) -> dict[str, Any]:
+    path = options.get("charter")
+    if protocol.team != "charter":
+        if path:
+            raise InputError(f"The {protocol.name} protocol has no charter. Use --charter with --protocol council.")
+        return {}
+    if options.get("members"):
+        raise InputError("A council's members come from its charter, so it takes no --member.")
     from moot.runtime.charter import load_charter
 
-    path = options.get("charter")
     charter = load_charter(os.fspath(path) if path else None)
+    if own := [f"{member.name} on {member.model}" for member in charter.members if member.model]:
+        note(f"The charter puts {', '.join(own)}.")
     return {"charter": charter.seats(), "quorum": charter.quorum}
 
 
-def _code(options: RunOptions, *, reviews: bool, small: bool, note: Callable[[str], None]) -> dict[str, Any]:
+def _code(
+    options: RunOptions, redactor: Redactor, *, reviews: bool, small: bool, note: Callable[[str], None]
+) -> dict[str, Any]:
     files, diff = listed(options.get("files")), options.get("diff")
     if diff is not None and not reviews:
         raise InputError("--diff asks for a review, which takes the panel protocol and no --option.")
@@ -120,7 +138,7 @@ def _code(options: RunOptions, *, reviews: bool, small: bool, note: Callable[[st
         return {}
     from moot.runtime.code import read_code
 
-    portions, skipped = read_code(files, diff, small=small)
+    portions, skipped = read_code(files, diff, small=small, redactor=redactor)
     for file in skipped:
         note(f"Not reviewed, {file.source}: {file.reason}")
     return {"code": portions, "skipped": skipped}

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from moot.engine.board import ReviewedPortion
 from moot.engine.brief import Seat
 from moot.engine.context import Scope
+from moot.engine.review import checked_finding
 from moot.engine.steps.framing import add_children, take_frame
 from moot.protocols.schema import Step
 from moot.record import replies
 from moot.record.base import Data
 from moot.record.evidence import Citation, Claim
 from moot.record.options import Objection
-from moot.record.replies import NOT_MOVED, ClaimDraft, CodePart, FindingDraft, Situation
-from moot.record.voices import Ballot, Finding, Synthesis
-
-LINES_A_FINDING_MAY_BE_OFF = 3
+from moot.record.replies import NOT_MOVED, ClaimDraft, Situation
+from moot.record.voices import Ballot, Synthesis
 
 
 def absorb(step: Step, scope: Scope, seat: Seat, situation: Situation, reply: Data) -> None:
@@ -26,7 +25,7 @@ def absorb(step: Step, scope: Scope, seat: Seat, situation: Situation, reply: Da
             _ballot(step, scope, seat, situation, reply)
         case replies.ReviewReply():
             for number, draft in enumerate(reply.findings):
-                board.findings[f"{scope.path}/{number}"] = _finding(seat, draft, situation.code)
+                board.findings[f"{scope.path}/{number}"] = checked_finding(seat.name, draft, situation.code)
             approved = reply.verdict == "approve"
             board.reviewed[scope.path] = ReviewedPortion(seat.name, scope.portion or 0, approved, reply.reason)
         case Synthesis():
@@ -109,23 +108,3 @@ def _claims(scope: Scope, seat: Seat, drafts: Sequence[ClaimDraft]) -> list[str]
         ids[position] = claim.id
         board.claims[claim.id] = claim
     return list(ids.values())
-
-
-def _finding(seat: Seat, draft: FindingDraft, code: Sequence[CodePart]) -> Finding:
-    """Confirmed where the quoted code stands at or next to the line named; the line is then the true one."""
-    quoted = [line for line in map(_squeezed, draft.quote.splitlines()) if line]
-    holding = [
-        part.first_line + index
-        for part in code
-        if part.file == draft.file and quoted
-        for index, line in enumerate(part.lines)
-        if abs(part.first_line + index - draft.line) <= LINES_A_FINDING_MAY_BE_OFF
-        and quoted[0] in _squeezed(line)
-        and " ".join(quoted) in _squeezed(" ".join(part.lines[index : index + 2 * len(quoted)]))
-    ]
-    line = min(holding, key=lambda number: abs(number - draft.line), default=draft.line)
-    return Finding(**(dict(draft) | {"line": line}), member=seat.name, confirmed=bool(holding))
-
-
-def _squeezed(code: str) -> str:
-    return " ".join(code.split())

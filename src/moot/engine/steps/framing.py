@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable
 
 from moot.engine.context import Scope
+from moot.engine.motion import put_as_question
 from moot.protocols.schema import DEFAULT_CHILDREN, Step
 from moot.record.options import Option
 from moot.record.replies import FrameReply
@@ -14,7 +15,7 @@ MOST_TITLE_CHARACTERS = 300
 MOST_NAME_CHARACTERS = 60
 ONLY_CRITERION = "overall"
 # An option's id is also an answer at a gate, so it must not be mistaken for one of these.
-GATE_WORDS = ("approve", "abort", "abstain")
+GATE_WORDS = ("approve", "abort", "abstain", "absent", "later")
 
 
 def take_frame(scope: Scope, reply: FrameReply) -> None:
@@ -28,6 +29,8 @@ def take_frame(scope: Scope, reply: FrameReply) -> None:
         titles = [*titles, f"Not this: {titles[0]}"]  # A vote needs something to vote against.
     language = reply.language.lower()[:2] if re.fullmatch(r"[A-Za-z]{2}([-_]\w+)?", reply.language) else "en"
     board.frame = reply.model_copy(update={"topics": _tidy(reply.topics, MOST_NAME_CHARACTERS), "language": language})
+    if brief.charter:
+        put_as_question(scope)
     board.nodes = {}
     revision = brief.revision
     for title in [*titles, *(revision.added_options if revision else ())] if board.kind == "choice" else ():

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from moot.engine.answers import checked_answer
+from moot.engine.answers import checked_answer, spelled
 from moot.engine.brief import Seat
-from moot.engine.context import Aborted, Scope, Waiting
+from moot.engine.context import Aborted, Run, Scope, Waiting
 from moot.engine.steps.count import reweigh
 from moot.engine.steps.gate_texts import ballot_gate, gate_for
 from moot.engine.steps.select import seat_team
@@ -12,79 +12,106 @@ from moot.journal.effects import NotRecorded
 from moot.models.structured import Declined
 from moot.protocols.schema import Step
 from moot.record.gates import Answer, AnsweredGate, Gate
-from moot.record.replies import BallotReply, Situation
+from moot.record.replies import NOT_MOVED, OTHER_TOPIC, BallotReply, Situation
 from moot.record.voices import Concern
 
 
 async def gate(step: Step, scope: Scope) -> None:
-    asked = gate_for(step, scope)
-    answer = await _answer(scope, asked, waits=step.waits or step.needs_person)
-    if answer.by != "nobody" or step.waits:
-        scope.board.gates[scope.path] = AnsweredGate(gate=asked, answer=answer)
-    _act(scope, asked, answer)
+    answered = await _put(scope, gate_for(step, scope), waits=step.waits or step.needs_person)
+    if answered.answer.by != "nobody" or step.waits:
+        scope.board.gates[scope.path] = answered
+    _act(scope, answered.gate, answered.answer)
 
 
 async def ballot_from_outside(scope: Scope, seat: Seat, situation: Situation) -> BallotReply:
     """The ballot of a person or an outside agent. Nothing answers for them, not even `--yes`."""
-    asked = ballot_gate(scope, seat, situation)
-    answer = await _answer(scope, asked, waits=True)
-    scope.board.gates[scope.path] = AnsweredGate(gate=asked, answer=answer)
+    answered = await _put(scope, ballot_gate(scope, seat, situation), waits=True)
+    scope.board.gates[scope.path] = answered
+    answer = answered.answer
     if answer.choice == "abort":
-        raise Aborted
+        raise Aborted(scope.path, answered)
+    if answer.choice == "absent":
+        raise Declined(f"{seat.name} did not answer, and was marked absent by {_who(answer)}. {answer.text}".strip())
     if answer.choice == "abstain":
-        raise Declined(answer.text or "chose to abstain")
+        raise Declined(f"{seat.name} chose to abstain. {answer.text}".strip())
     return BallotReply(
         reason=answer.text,
         option=answer.choice if situation.options else None,
         confidence=answer.confidence,
-        concerns=[Concern(topic=topic, text=answer.text or topic) for topic in answer.concerns],
+        concerns=[_concern(said, situation.topics, answer.text) for said in answer.concerns],
+        moved_by=answer.moved_by or NOT_MOVED,
     )
 
 
-async def _answer(scope: Scope, asked: Gate, *, waits: bool) -> Answer:
+def _concern(said: str, topics: list[str], position: str) -> Concern:
+    if topic := spelled(said, topics):
+        return Concern(topic=topic, text=position or topic)
+    label, _, words = said.partition(":")
+    topic = spelled(label, topics)
+    return Concern(topic=topic, text=words.strip() or topic) if topic else Concern(topic=OTHER_TOPIC, text=said)
+
+
+async def _put(scope: Scope, asked: Gate, *, waits: bool) -> AnsweredGate:
     run, brief = scope.run, scope.brief
     enabled = brief.protocol.gates_enabled if brief.gates is None else brief.gates
     can_pass = not asked.needs_person and asked.kind != "ballot"
     if can_pass and brief.gates is False:
-        return Answer(by="nobody")
-    if can_pass and brief.yes:
-        return Answer(by="yes")
+        return AnsweredGate(gate=asked, answer=Answer(by="nobody"))
+    # A fork goes through the journal even so, where its parent's vetoes and constraints are found.
+    if can_pass and brief.yes and brief.revision is None:
+        return AnsweredGate(gate=asked, answer=Answer(by="yes"))
 
     async def perform() -> dict[str, Any]:
         if answer := await run.world.answer(asked):
             return checked_answer(asked, answer, brief).model_dump(mode="json")
-        if can_pass and run.yes:
+        if can_pass and (run.yes or brief.yes):
             return Answer(by="yes").model_dump(mode="json")
-        if waits or enabled or run.world.attended:
+        if waits or enabled or run.world.attended or _left_waiting(run):
             raise Waiting(asked)
         return Answer(by="nobody").model_dump(mode="json")
 
+    # Without its defaults, the request stays the same when a later release adds a field.
+    request = asked.model_dump(mode="json", exclude_defaults=True)
     try:
-        return Answer.model_validate(await run.effect(scope.path, "gate", asked.model_dump(mode="json"), perform))
+        result = dict(await run.effect(scope.path, "gate", request, perform))
     except NotRecorded:
         raise Waiting(asked) from None
+    inherited_from = result.pop("inherited_from", None)
+    return AnsweredGate(gate=asked, answer=Answer.model_validate(result), inherited_from=inherited_from)
+
+
+def _left_waiting(run: Run) -> bool:
+    """A prompt that timed out stays open, even for a later process that has no terminal and would not have asked."""
+    last = next((entry for entry in reversed(run.journal.entries) if entry.kind in ("gate", "stop")), None)
+    return last is not None and last.kind == "stop" and last.result["status"] == "waiting"
+
+
+def _who(answer: Answer) -> str:
+    return answer.name or ("a person" if answer.by == "person" else "an agent")
 
 
 def _act(scope: Scope, asked: Gate, answer: Answer) -> None:
-    board = scope.board
-    who = answer.name or ("a person" if answer.by == "person" else "an agent")
+    board, who = scope.board, _who(answer)
     if answer.choice == "abort":
-        raise Aborted
+        raise Aborted(scope.path, board.gates[scope.path])
     for option in answer.veto:
         board.set_fate(option, "vetoed", f"Vetoed by {who} at the {asked.id} gate.")
-    board.constraints += tuple(answer.constraints)
+    board.constraints = tuple(dict.fromkeys([*board.constraints, *answer.constraints]))
     if answer.weights:
         reweigh(scope, answer.weights)
     for key in answer.accept:
         board.objections[key] = board.objections[key].model_copy(update={"status": "accepted", "accepted_by": who})
-    if asked.kind in ("intake", "signal") and answer.text:
-        board.background += (f"{asked.prompt}\nAnswer: {answer.text}",)
-        board.clarified = asked.kind == "intake"
-    if asked.kind == "team" and answer.members:
-        seat_team(scope, answer.members, len(answer.members), with_preset=False)
-    if answer.choice == "no_web" and asked.kind == "evidence":
-        board.access = "no_web"
-    if answer.choice == "deny" and asked.kind == "evidence":
-        board.access = "deny"
-    if asked.kind == "tradeoff" and answer.choice in board.nodes:
-        board.chosen = answer.choice
+    if answer.text:
+        about = f"{asked.prompt}\nAnswer" if asked.kind in ("intake", "signal") else f"Said at the {asked.kind} gate"
+        board.background += (f"{about}: {answer.text}",)
+    match asked.kind, answer.choice:
+        case "intake", _:
+            board.clarified = bool(answer.text or answer.constraints)
+        case "team", _ if answer.members:
+            seat_team(scope, answer.members, len(answer.members), with_preset=False)
+        case "evidence", "no_web":
+            board.access = "no_web"
+        case "evidence", "deny":
+            board.access = "deny"
+        case "tradeoff", option if option in board.nodes:
+            board.chosen = option

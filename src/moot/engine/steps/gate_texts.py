@@ -4,12 +4,19 @@ from typing import Any
 
 from moot.engine.brief import Seat
 from moot.engine.context import Scope
-from moot.engine.outcome import outcome_of, signals_of
+from moot.engine.motion import question_put
+from moot.engine.outcome import dissenting_ballots, outcome_of, signals_of
+from moot.engine.writeup import Marker
 from moot.protocols.schema import Step
 from moot.record.gates import Gate
 from moot.record.replies import Situation
+from moot.record.tally import latest
 
 MOST_SOURCES_NAMED = 15
+MOST_CLAIMS_SHOWN = 12
+DISSENT_CHECK = "dissent-check"
+
+Content = tuple[list[str], dict[str, Any]]
 
 
 def gate_for(step: Step, scope: Scope) -> Gate:
@@ -24,47 +31,66 @@ def gate_for(step: Step, scope: Scope) -> Gate:
 
 
 def ballot_gate(scope: Scope, seat: Seat, situation: Situation) -> Gate:
+    """One text goes to all who are still to answer, so it is sorted, and not shuffled for a reader."""
     board = scope.board
-    lines = [board.frame.question or scope.brief.question]
-    lines += [f"- {option.id}: {option.title}" for option in situation.options]
+    lines = [question_put(scope), *(f"- {option.id}: {option.title}" for option in situation.options)]
+    lines += [*(f"Constraint: {constraint}" for constraint in board.constraints), *board.background]
+    standing = []
     if situation.verdict:
-        # Sorted, not shuffled for a reader: one text goes to all who are still to answer.
-        positions = sorted(f"- {b.option or 'position'}: {b.reason}" for b in board.ballots_of(board.rounds))
-        lines += [f"So far: {situation.verdict}", *positions, "State your position now. Dissent needs no reason."]
-    else:
-        lines.append("Give your sealed opening position, in 2 to 4 sentences.")
+        marker = Marker(scope, situation.verdict)
+        said = sorted((ballot.option or "position", ballot.reason) for ballot in latest(board.ballots.values()))
+        lines += [f"So far: {situation.verdict}", *(_quoted(marker, text, f"{vote}: ") for vote, text in said)]
+        standing = sorted((claim for claim in board.claims.values() if claim.stands), key=lambda claim: claim.text)
+        distinct = list({claim.text: claim for claim in standing}.values())[:MOST_CLAIMS_SHOWN]
+        lines += [f"Claim {claim.id} ({claim.status}): {claim.text}" for claim in distinct]
+    lines.append(_instruction(scope, situation))
     return Gate(
         id=f"ballot-{situation.round}",
         kind="ballot",
         prompt="\n".join(lines),
-        choices=[*([option.id for option in situation.options] or ["approve"]), "abstain", "abort"],
-        accepts=["text", "members", "confidence", "concerns"],
+        choices=[*([option.id for option in situation.options] or ["approve"]), "abstain", "absent", "abort"],
+        accepts=["text", "members", "confidence", "concerns", *(["moved_by"] if standing else [])],
         options=[option.id for option in situation.options],
         topics=situation.topics,
+        claims=[claim.id for claim in standing],
         members=[seat.name],
         needs_person=seat.played_by == "person",
     )
 
 
-Content = tuple[list[str], dict[str, Any]]
+def _instruction(scope: Scope, situation: Situation) -> str:
+    if not situation.verdict:
+        topics = f" Topics for concerns: {', '.join(situation.topics)}." if situation.topics else ""
+        return f"Give your sealed opening position, in 2 to 4 sentences.{topics}"
+    if scope.step == DISSENT_CHECK:
+        return "Dissent check: state your last position. Dissent needs no justification, and silence is not support."
+    return "Discuss the positions, not the members, and name those that cannot both hold."
+
+
+def _quoted(marker: Marker, text: str, label: str = "") -> str:
+    """A member's words as one item of a list, with code's warnings on them."""
+    flags = "".join(f" [{flag}]" for flag in marker.flags(text))
+    return f"- {label}{' '.join(text.split()) or '(no reason given)'}{flags}"
 
 
 def _intake(scope: Scope) -> Content:
     questions = [f"- {question}" for question in scope.board.frame.follow_up_questions]
-    return ["The question needs more detail:" if questions else "Is there anything to add?", *questions], {}
+    lines = ["The question needs more detail:" if questions else "Is there anything to add?", *questions]
+    return lines, {"accepts": ["constraints"]}
 
 
 def _scope(scope: Scope) -> Content:
     board = scope.board
-    lines = ["Deliberate these options?", *(f"- {option.id}: {option.title}" for option in board.standing)]
-    lines.append("Criteria: " + ", ".join(f"{c.name} ({c.weight:.0%})" for c in board.criteria))
-    return lines, {"accepts": ["veto", "constraints", "weights"], "options": board.contenders}
+    options = [f"- {option.id}: {option.title}" for option in board.standing]
+    lines = ["Deliberate these options?" if options else f"Deliberate this? {question_put(scope)}", *options]
+    return [*lines, *_criteria(scope)], _taking(scope, "veto", "constraints", "weights")
 
 
 def _team(scope: Scope) -> Content:
     board = scope.board
-    lines = ["Seat this team?", *(f"- {seat.name}: {seat.reason}" for seat in (*board.analysts, *board.editors))]
-    accepts = [] if scope.brief.charter else ["members"]
+    lines = ["Seat this team?", *(f"- {seat.name}: {seat.reason}" for seat in board.analysts)]
+    lines += [f"- {seat.name} (editor): {seat.reason}" for seat in board.editors]
+    accepts = ["constraints"] if scope.brief.charter else ["members", "constraints"]
     return lines, {"accepts": accepts, "members": [seat.name for seat in board.analysts]}
 
 
@@ -75,7 +101,7 @@ def _evidence(scope: Scope) -> Content:
     names += [f"- {source}" for source in dict.fromkeys(passage.source for passage in sources.remembered)]
     names += [f"- the web, through {sources.web}"] if sources.web else []
     lines = [f"May passages from these sources go to {', '.join(casting.players)}?", *names]
-    return lines, {"choices": [*(["no_web"] if sources.web else []), "deny"]}
+    return lines, {"choices": [*(["no_web"] if sources.web else []), "deny"], "accepts": ["constraints"]}
 
 
 def _tradeoff(scope: Scope) -> Content:
@@ -83,28 +109,50 @@ def _tradeoff(scope: Scope) -> Content:
     totals = board.case().totals(outcome.close, board.criteria)
     lines = [f"Too close to call. {outcome.verdict}"]
     lines += [f"- {key}: {board.nodes[key].title} (score {total:.2f})" for key, total in totals.items()]
-    lines.append("Choose an option, or approve to leave the result as it stands.")
-    return lines, {"choices": outcome.close, "accepts": ["weights", "veto"], **_revisable(scope)}
+    lines += [*_criteria(scope), *_objections(scope), "Choose an option, or approve to leave the result as it stands."]
+    return lines, {"choices": outcome.close, **_taking(scope, "weights", "veto", "accept")}
 
 
 def _signal(scope: Scope) -> Content:
-    lines = ["Several members raised the same concern on their own. Go on?"]
+    lines, marker = ["Several members raised the same concern on their own. Go on?"], Marker(scope, "")
     for signal in signals_of(scope.board):
-        lines += [f"{signal.topic}:", *(f"- {text}" for text in signal.texts)]
-    return lines, {"accepts": ["constraints"]}
+        lines += [f"{signal.topic}:", *(_quoted(marker, text) for text in signal.texts)]
+    return lines, _taking(scope, "constraints", "veto")
 
 
 def _signoff(scope: Scope) -> Content:
+    outcome = outcome_of(scope)
+    marker = Marker(scope, outcome.verdict)
+    dissent = [
+        _quoted(marker, b.reason, f"Dissent, for {b.option}: ") for b in dissenting_ballots(scope.board, outcome)
+    ]
+    lines = [f"Sign off? {outcome.verdict}", *dissent, *_objections(scope), *_criteria(scope)]
+    return lines, _taking(scope, "veto", "weights", "accept")
+
+
+def _criteria(scope: Scope) -> list[str]:
+    """Also what keeps a fork with other weights from inheriting the answer."""
+    shares = (f"{criterion.name} ({100 * criterion.weight:.3g}%)" for criterion in scope.board.criteria)
+    return [f"Criteria: {', '.join(shares)}"] if scope.board.criteria else []
+
+
+def _objections(scope: Scope) -> list[str]:
+    board, marker = scope.board, Marker(scope, "")
+    return [
+        _quoted(marker, o.text, f"Open {'blocking ' if o.blocking else ''}objection {o.id} to {o.option}: ")
+        for o in sorted(board.objections.values(), key=lambda objection: not objection.blocking)
+        if o.status == "open" and o.option in board.contenders
+    ]
+
+
+def _taking(scope: Scope, *fields: str) -> dict[str, list[str]]:
+    """Those of `fields` that have anything to act on, and what they can name."""
     board = scope.board
-    objections = [o for o in board.objections.values() if o.status == "open" and o.option in board.contenders]
-    lines = [f"Sign off? {outcome_of(scope).verdict}"]
-    lines += [f"- Open blocking objection {o.id} to {o.option}: {o.text}" for o in objections if o.blocking]
-    accepts = [*(["veto", "weights"] if board.kind == "choice" else []), *(["accept"] if objections else [])]
-    return lines, {"accepts": accepts, "objections": [o.id for o in objections], **_revisable(scope)}
-
-
-def _revisable(scope: Scope) -> dict[str, list[str]]:
-    return {"options": scope.board.contenders, "criteria": [criterion.name for criterion in scope.board.criteria]}
+    objections = [o.id for o in board.objections.values() if o.status == "open" and o.option in board.contenders]
+    criteria = [criterion.name for criterion in board.criteria]
+    targets = {"veto": board.contenders, "weights": criteria, "accept": objections}
+    accepts = [field for field in fields if targets.get(field, True)]
+    return {"accepts": accepts, "options": board.contenders, "criteria": criteria, "objections": objections}
 
 
 _CONTENT = {

@@ -7,6 +7,7 @@ from moot.engine.board import Board
 from moot.engine.brief import Seat
 from moot.engine.context import Scope
 from moot.engine.metrics import has_evidence
+from moot.engine.motion import question_put
 from moot.engine.outcome import outcome_of
 from moot.protocols.schema import DEFAULT_CHILDREN, DEFAULT_OPTIONS, Step
 from moot.record.evidence import Claim, Passage
@@ -22,7 +23,7 @@ MOST_FINDINGS_SHOWN = 25
 def situation_for(step: Step, scope: Scope, seat: Seat) -> Situation:
     board = scope.board
     common = Situation(
-        question=scope.brief.question,
+        question=question_put(scope),
         kind=board.kind,
         options=[Option(id=option.id, title=option.title) for option in board.standing],
         criteria=list(board.criteria),
@@ -81,7 +82,7 @@ def _evidence(scope: Scope) -> list[Passage]:
     """The pooled ledger, the same for every seat, and then what this branch found beyond the pool's size."""
     board = scope.board
     room = 2 * scope.brief.preset.evidence_characters
-    pooled = []
+    pooled: list[str] = []
     for passage in board.passages.values():
         room -= len(passage.text)
         if room < 0 and pooled:

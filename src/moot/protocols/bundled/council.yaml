@@ -3,9 +3,12 @@ name: council
 description: A charter's members state, discuss and dissent. For governing a standing team of agents.
 team: charter
 steps:
+  # 1. State it as a question.
   - {id: frame, ask: frame, role: planner}
   - {id: team, select: team}
+  - {id: access, gate: evidence, when: has_evidence}
   - {id: research, retrieve: question}
+  # 2. Sealed opening positions.
   - id: opening
     for_each: analysts
     steps:
@@ -14,23 +17,31 @@ steps:
   - {id: check-opening, check: claims}
   - {id: count-opening, tally: round}
   - {id: signal, gate: signal, when: signals > 0, waits: true, needs_person: true}
+  # 3. Discussion of positions, not members.
   - id: discussion
-    when: not unanimous
-    sequence:
-      - for_each: analysts
-        steps:
-          - {ask: ballot, sees: anonymous}
-          - {check: early}
-      - {check: claims}
-      - {tally: round}
-  # Every member is asked, however the count stands: silence is not support.
-  - id: dissent-check
     for_each: analysts
     steps:
       - {ask: ballot, sees: anonymous}
       - {check: early}
+  - {id: check-discussion, check: claims}
+  - {id: count-discussion, tally: round}
+  # 4. Every member is asked, however the count stands: silence is not support.
+  - id: dissent-check
+    for_each: analysts
+    steps:
+      - ask: ballot
+        sees: anonymous
+        prompt: |
+          {% include "_question" %}
+          {% include "_options" %}
+          {% include "_evidence" %}
+          {% include "_claim_rules" %}
+          ---
+          {% include "_dissent_check" %}
+      - {check: early}
   - {id: check-final, check: claims}
   - {id: count-final, tally: round}
+  # 5. Decision and record.
   - {id: counter-evidence, retrieve: against}
   - {id: disputes, check: disputes}
   - {id: count, tally: final}

@@ -3,7 +3,8 @@ name: panel
 description: Personas answer sealed, then discuss; editors synthesise. For open questions and code review.
 steps:
   - {id: frame, ask: frame, role: planner}
-  - {id: intake, gate: intake, when: not clear, waits: true}
+  # The framing call does not see the code, so it cannot tell whether a review is clear.
+  - {id: intake, gate: intake, when: not clear and kind != "review", waits: true}
   - {id: reframe, ask: frame, role: planner, when: clarified}
   - {id: scope, gate: scope, when: kind == "choice"}
   - {id: team, select: team}
@@ -12,6 +13,7 @@ steps:
   - id: review
     when: kind == "review"
     sequence:
+      - {id: context, retrieve: question, when: has_evidence}
       - for_each: analysts
         steps:
           - for_each: code

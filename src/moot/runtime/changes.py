@@ -1,0 +1,83 @@
+"""What git says has changed. Only names and contents are asked of it, so no diff driver or pager ever runs."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from moot.errors import InputError
+
+GIT_SECONDS = 60
+
+_ABSENT = "000000"
+_NOT_FILES = {"120000": "a link", "160000": "a submodule"}
+
+
+class Change(NamedTuple):
+    """Paths start from the top of the repository."""
+
+    path: str
+    old_path: str
+    old_blob: str | None
+    """None for a new file."""
+    new_blob: str | None
+    """None where the new text is in the working tree."""
+    unreadable: str = ""
+    """Why there is no new text to read."""
+
+
+class Repository:
+    def __init__(self) -> None:
+        self.top = Path(os.fsdecode(_git("rev-parse", "--show-toplevel").removesuffix(b"\n")))
+
+    def changes(self, ref: str, paths: Sequence[str]) -> list[Change]:
+        """As `git diff REF`: against the working tree, or with `A..B` and `A...B` between commits."""
+        old, *rest = re.split(r"(\.{2,3})", ref, maxsplit=1)
+        revisions = f"{_commit(old or 'HEAD')}{rest[0]}{_commit(rest[1] or 'HEAD')}" if rest else _commit(old)
+        form = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--find-renames")
+        fields = iter(map(os.fsdecode, _git("diff", *form, revisions, "--", *paths).split(b"\0")[:-1]))
+        found = []
+        for header in fields:
+            old_mode, mode, old_blob, blob, status = header.lstrip(":").split()
+            old_path = next(fields)
+            path = next(fields) if status[0] in "RC" else old_path
+            was_a_file = old_mode != _ABSENT and old_mode not in _NOT_FILES
+            unreadable = "deleted" if mode == _ABSENT else _NOT_FILES.get(mode, "")
+            found.append(Change(path, old_path, old_blob if was_a_file else None, blob if rest else None, unreadable))
+        if not rest:
+            listing = ("--others", "--exclude-standard", "--directory", "--no-empty-directory", "--full-name", "-z")
+            within = paths or [str(self.top)]
+            for name in map(os.fsdecode, _git("ls-files", *listing, "--", *within).split(b"\0")[:-1]):
+                found.append(Change(name, name, None, None, "not in git yet: `git add` it to have it reviewed"))
+        return found
+
+    def blob(self, name: str, most: int) -> bytes | None:
+        """None if it has more than `most` bytes."""
+        return None if int(_git("cat-file", "-s", name)) > most else _git("cat-file", "blob", name)
+
+
+def _commit(ref: str) -> str:
+    """From here on git is given only the commit's id, which cannot be an option."""
+    if not ref.strip() or ref.startswith(("-", "^")) or not ref.isprintable():
+        raise InputError(f"--diff takes a git revision, such as main or HEAD~1, and {ref!r} is not one.")
+    try:
+        return _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+    except InputError:
+        raise InputError(f"--diff: this repository has no commit {ref!r}. A shallow clone may lack it.") from None
+
+
+def _git(*arguments: str) -> bytes:
+    command = ["git", "--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS, check=False)
+    except FileNotFoundError:
+        raise InputError("--diff needs git, which is not installed.") from None
+    except subprocess.TimeoutExpired:
+        raise InputError(f"--diff: git gave no answer in {GIT_SECONDS} seconds.") from None
+    except ValueError:
+        raise InputError("--diff: a path cannot hold a NUL character.") from None
+    if done.returncode:
+        raise InputError(f"--diff: git says: {done.stderr.decode(errors='replace').strip().removeprefix('fatal: ')}")
+    return done.stdout
