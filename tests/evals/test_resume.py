@@ -87,6 +87,14 @@ def test_nothing_but_finished_results_is_written_over(command, suite, panel, tmp
     assert "newer release" in refusal("--resume")
 
 
+def test_a_resume_under_another_default_model_is_refused(command, suite, panel, home):
+    flags = [*suite({})[:2], "--checker", "none", *SAVED]
+    (home / "config.yaml").write_text("model: openai:m1")
+    assert command(*flags).code == 0
+    (home / "config.yaml").write_text("model: openai:m2")
+    assert "model was ['openai:m1']" in command(*flags, "--resume").data["error"]["message"]
+
+
 def test_runs_go_to_workers_when_they_are_configured(command, suite, panel, workers):  # noqa: F811
     workers(OPENAI_API_KEY="the-key-of-the-worker")
     ran = command(*suite(RIGHT, {}), *SAVED)

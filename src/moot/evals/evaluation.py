@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from moot.engine.brief import Brief
 from moot.errors import InputError
 from moot.evals.results import CaseResult, Results, read_results, write_document
-from moot.evals.suite import Suite, load_suite
+from moot.evals.suite import Case, Suite, load_suite
 from moot.evals.summary import document
-from moot.evals.trial import Trial
+from moot.evals.trial import Trial, briefing_for
 from moot.journal.chain import digest
 from moot.runtime.home import home
 from moot.runtime.options import LimitOptions, RunOptions
@@ -44,27 +45,34 @@ async def evaluate(
     """Raises `InputError` before any call. After that, whatever goes wrong is the error of one case."""
     deadline = time.monotonic() + (math.inf if conduct.time_limit is None else conduct.time_limit)
     suite = load_suite(suite_path)
-    settings = {name: value for name, value in options.items() if name not in LimitOptions.__annotations__}
-    settings |= {} if conduct.baselines else {"baselines": False}
-    path = conduct.save_to or home() / "evals" / f"{digest([str(suite_path.resolve()), settings])[:16]}.json"
-    checkpoint = _Checkpoint(path, suite, settings, _earlier(path, suite, settings, conduct))
     note = _once(note)
-    trials = [
+
+    def options_for(case: Case) -> RunOptions:
+        return {"protocol": suite.protocol_for(case), **options}
+
+    # A case with an answer needs the most from this machine, so it is the one to try.
+    first = next((case for case in suite.cases if case.answer), suite.cases[0])
+    brief = (await asyncio.to_thread(briefing_for, first, options_for(first), note, baselines=conduct.baselines)).brief
+    if workers.configured():
+        await workers.require()
+    settings = _settings(brief, options, conduct)
+    path = conduct.save_to or home() / "evals" / f"{digest([str(suite_path.resolve()), settings])[:16]}.json"
+    earlier = _earlier(path, suite, settings, conduct)
+    if conduct.resume and not earlier:
+        note("There is nothing to resume with these settings, so the suite starts at its first case.")
+    checkpoint = _Checkpoint(path, suite, settings, earlier)
+    checkpoint.write()
+    waiting = (
         Trial(
             case,
-            {"protocol": suite.protocol_for(case), **options},
+            options_for(case),
             checkpoint.cases[case.id],
             baselines=conduct.baselines,
             save=checkpoint.put,
             note=note,
         )
         for case in suite.cases
-    ]
-    models = (await asyncio.to_thread(trials[0].brief)).brief.casting.models
-    if workers.configured():
-        await workers.require()
-    checkpoint.write()
-    waiting = iter(trials)
+    )
 
     async def work() -> None:
         for trial in waiting:
@@ -77,9 +85,18 @@ async def evaluate(
                 checkpoint.stopped_early |= conduct.fail_fast and trial.result.status != "passed"
 
     # The local model answers one question at a time, so more cases at once would only delay each.
-    alone = conduct.fail_fast or any(model.partition(":")[0] == "local" for model in models)
+    alone = conduct.fail_fast or any(model.partition(":")[0] == "local" for model in brief.casting.models)
     await asyncio.gather(*(work() for _ in range(conduct.jobs or (1 if alone else DEFAULT_JOBS))))
     return checkpoint.write()
+
+
+def _settings(brief: Brief, options: RunOptions, conduct: Conduct) -> dict[str, Any]:
+    """With the models as they were resolved, since a key that is no longer set changes the default."""
+    given = {name: value for name, value in options.items() if name not in LimitOptions.__annotations__}
+    casting = brief.casting
+    checker = casting.by_role["validator"] if casting.checker == "chat" else casting.checker
+    resolved = {"model": casting.models, "checker": checker, "preset": brief.preset.name}
+    return given | resolved | {"baselines": conduct.baselines}
 
 
 class _Checkpoint:
@@ -120,7 +137,7 @@ def _earlier(path: Path, suite: Suite, settings: dict[str, Any], conduct: Conduc
     for name in earlier.settings | settings:
         then, now = earlier.settings.get(name, "not given"), settings.get(name, "not given")
         if then != now:
-            raise InputError(f"To resume {path}, give the same flags: {name} was {then}, and is now {now}.")
+            raise InputError(f"To resume {path}, keep its settings: {name} was {then}, and is now {now}.")
     return {case.id: case for case in earlier.cases}
 
 

@@ -66,7 +66,7 @@ class Results(Data):
     format_version: Literal[1] = 1
     suite_name: str
     settings: dict[str, Any]
-    """The flags that shape the runs. A resume must give the same."""
+    """The models and flags that shape the runs. A resume must have the same."""
     stopped_early: bool = False
     """`--fail-fast` ended it."""
     cases: list[CaseResult]

@@ -23,6 +23,22 @@ from moot.workers import client as workers
 SEALED_PROTOCOL = Path(__file__).with_name("sealed.yaml")
 
 
+def briefing_for(case: Case, options: RunOptions, note: Callable[[str], None], *, baselines: bool) -> Briefing:
+    """Makes no call, and raises `InputError` for whatever would stop the run from starting. Blocks."""
+    whole: RunOptions = {
+        **options,
+        "options": case.options,
+        "evidence": case.evidence,
+        "constraints": case.constraints,
+        "weights": case.weights,
+        "yes": True,
+        "memory": False,
+    }
+    calls_from_here = baselines and case.answer is not None
+    briefing = prepare(case.question, whole, note, elsewhere=workers.configured() and not calls_from_here)
+    return briefing._replace(brief=briefing.brief.model_copy(update={"trial": True}))
+
+
 class Trial:
     def __init__(
         self,
@@ -34,31 +50,13 @@ class Trial:
         save: Callable[[CaseResult], None],
         note: Callable[[str], None],
     ) -> None:
-        self._case, self._baselines, self._save, self._note = case, baselines, save, note
-        self._options: RunOptions = {
-            **options,
-            "options": case.options,
-            "evidence": case.evidence,
-            "constraints": case.constraints,
-            "weights": case.weights,
-            "yes": True,
-            "memory": False,
-        }
+        self._case, self._options, self._baselines, self._save, self._note = case, options, baselines, save, note
         self.result = earlier
-
-    def brief(self, *, sealed_only: bool = False) -> Briefing:
-        """Makes no call, and raises `InputError` for whatever would stop the run from starting. Blocks."""
-        if sealed_only:
-            options: RunOptions = {**self._options, "protocol": SEALED_PROTOCOL, "checker": "none"}
-            briefing = prepare(self._case.question, options, lambda _: None)
-        else:
-            briefing = prepare(self._case.question, self._options, self._note)
-        return briefing._replace(brief=briefing.brief.model_copy(update={"trial": True}))
 
     async def hold(self, *, may_call: bool = True) -> None:
         case = self._case
         try:
-            briefing = await asyncio.to_thread(self.brief)
+            briefing = await asyncio.to_thread(briefing_for, case, self._options, self._note, baselines=self._baselines)
             fingerprint = _fingerprint(briefing.brief, case)
             if self.result.fingerprint != fingerprint:
                 if self.result.fingerprint:
@@ -91,7 +89,8 @@ class Trial:
     async def _rivals(self, brief: Brief, record: Record) -> dict[Way, Forecast]:
         titles, voted = self._case.options, record
         if not any(step.ask == "ballot" for step in brief.protocol.walk()):
-            opening = await asyncio.to_thread(self.brief, sealed_only=True)
+            options: RunOptions = {**self._options, "protocol": SEALED_PROTOCOL, "checker": "none"}
+            opening = await asyncio.to_thread(briefing_for, self._case, options, lambda _: None, baselines=True)
             voted = await self._run("sealed_run_id", opening)
             _require_end(voted)
         entries = await asyncio.to_thread(store().entries, voted.run_id)
