@@ -75,8 +75,11 @@ async def _proceed(scope: Scope) -> dict[str, Any] | None:
         await check_pending(scope.at("last-check"))
     except Waiting as waiting:
         return {"status": "waiting", "gate": waiting.gate, "verdict": f"Waiting at the {waiting.gate.id} gate."}
-    except Aborted:
-        return {"status": "aborted", "verdict": "The run was aborted at a gate."}
+    except Aborted as aborted:
+        # The gate may have been in a parallel branch, whose board is never joined.
+        path, answered = aborted.args
+        scope.board.gates[path] = answered
+        return {"status": "aborted", "verdict": f"The run was aborted at the {answered.gate.id} gate."}
     return None
 
 
