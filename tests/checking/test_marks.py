@@ -23,7 +23,7 @@ GIVEN = ["Should we move 12 queues?"]
         "Durable delivery of messages is guaranteed by the vendor. [failed check: C2.2]",
         "As C2.1 shows, it is quick. [failed check: C2.1] C2.10 and C1.1 agree.",
         "It reaches 50k [unverified figure] a second. [failed check: C2.1]",
-        "Expect 99.9% [unverified figure] uptime for $640 [figure only weakly supported].",
+        "Expect 99.9% [unverified figure] uptime for $640. [figure only weakly supported]",
         "The vendor does not guarantee durable delivery of every message.",
         "Two main risks remain at p99, and nine [unverified figure] jobs were lost.",
         "",
@@ -42,6 +42,13 @@ def test_flags_name_the_claim_and_the_figure():
         "No supported claim holds the figure 50,000.",
         "Repeats C2.1, which failed its check: so judged.",
     ]
+
+
+def test_weak_figures_share_a_mark_and_a_flag():
+    text = "It costs $640 for 3 nodes."
+    weak = [CLAIMS[1].model_copy(update={"text": text})]
+    assert mark_prose(text, weak, []) == f"{text} [figures only weakly supported]"
+    assert flags_for(f"{text} So $640 it is.", weak, []) == ["Only weakly supported: $640; 3."]
 
 
 def test_words_that_another_member_backed_up_are_marked_only_under_the_failed_id():

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -58,7 +59,7 @@ def journal_text(record):
 
 
 def configure(text):
-    with open("moot.yaml", "w", encoding="utf-8") as file:
+    with Path("moot.yaml").open("w", encoding="utf-8") as file:
         file.write(text)
 
 

@@ -82,7 +82,13 @@ def test_tone_follows_negation_and_direction(text, sign):
 
 @pytest.mark.parametrize(
     ("measure", "direction"),
-    [("Cost last year: $9", -1), ("Hourly rate: $90", -1), ("Rating: 4", 1), ("handles a ticket in 3 hours", -1)],
+    [
+        ("Cost last year: $9", -1),
+        ("Hourly rate: $90", -0.5),
+        ("Sales fell by 9%", -1),
+        ("Rating: 4", 1),
+        ("handles a ticket in 3 hours", -1),
+    ],
 )
 def test_the_better_figure_depends_on_the_measure(measure, direction):
     assert more_is_better(measure) == direction
@@ -125,7 +131,7 @@ async def test_a_heading_names_the_option():
         ("The linter prevented many bugs.", "yes"),
         ("The linter was slow and confusing.", "no"),
         ("Without a linter we had many bugs.", "yes"),
-        ("The current review is excellent.", "no"),
+        ("We have no linter. The current review is excellent.", "no"),
     ],
 )
 async def test_a_proposal_is_weighed_against_the_present_state(text, vote):
@@ -203,9 +209,7 @@ async def test_a_branch_is_proposed_searched_and_expanded():
 
 
 async def test_what_needs_a_model_is_turned_down():
-    with pytest.raises(Declined, match="--option"):
-        await reply("frame", Situation(question="How should we grow?", most_children=3), must_choose=True)
-    with pytest.raises(Declined, match="cannot judge code"):
+    with pytest.raises(Declined, match="no approval"):
         await reply("review", Situation(question="Review this", kind="review"))
     with pytest.raises(ModelError, match="no language model"):
         await ExtractiveChat().request(ChatRequest("verdicts", "", "", {}))

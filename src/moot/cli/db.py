@@ -13,7 +13,7 @@ from moot.runtime.home import local_store_path, store_location
 app = typer.Typer(help="Upgrade or copy the store.")
 
 
-@app.command()
+@app.command(epilog="Example: moot db upgrade")
 def upgrade(as_json: JsonFlag = False) -> None:
     """Create the store, or bring it to this release's format."""
     from moot.journal import upgrade as formats
@@ -30,7 +30,7 @@ def upgrade(as_json: JsonFlag = False) -> None:
         say(f"{'Upgraded' if found else 'Created'} {database.name} (format {current}).")
 
 
-@app.command()
+@app.command(epilog="Example: moot db copy old/moot.db")
 def copy(
     source: Annotated[str | None, typer.Argument(help="A SQLite store. [default: the one in MOOT_HOME]")] = None,
     to: Annotated[str | None, typer.Option(metavar="URL", help="Where to. [default: MOOT_DATABASE_URL]")] = None,

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from moot.cli import triage, typed
@@ -65,10 +66,10 @@ def _from_typer(words: tuple[str, ...], summary: str, command: Any) -> Command:
 
 
 def _typer_parameter(parameter: Any) -> Parameter:
-    choices = tuple(map(str, getattr(parameter.type, "choices", ())))
+    choices = tuple(map(str, parameter.type_descriptor.choices or ()))
     if parameter.param_type_name == "argument":
         return Parameter((), parameter.metavar or parameter.name.upper(), _line(parameter.help), choices)
-    kind = {"int": "N", "float": "X", "path": "PATH"}.get(parameter.type.name.split()[0].removesuffix("eger"), "TEXT")
+    kind = {int: "N", float: "X", Path: "PATH"}.get(parameter.type_descriptor.annotation, "TEXT")
     value = "" if parameter.is_flag or parameter.count else parameter.metavar or kind
     return Parameter((*parameter.opts, *parameter.secondary_opts), value, _line(parameter.help), choices)
 

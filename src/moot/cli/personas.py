@@ -20,7 +20,7 @@ app = typer.Typer(help="List, check and write personas: the methods of thought t
 Names = Annotated[list[str], typer.Argument(metavar="NAME...")]
 
 
-@app.command("list")
+@app.command("list", epilog="Example: moot personas list --all")
 def list_personas(
     everyone: Annotated[bool, typer.Option("--all", help="Include the archived ones.")] = False,
     as_json: JsonFlag = False,
@@ -44,7 +44,7 @@ def list_personas(
         note(f"\n{hidden} more are archived: `moot personas list --all`, then `moot personas enable NAME`.")
 
 
-@app.command()
+@app.command(epilog="Example: moot personas show taleb")
 def show(name: str, as_json: JsonFlag = False) -> None:
     """Show a persona's method, and the shortcuts that it may not take."""
     roster = persona_roster(load_config())
@@ -70,7 +70,7 @@ def show(name: str, as_json: JsonFlag = False) -> None:
     say(f"\n{persona.lens().instructions}")
 
 
-@app.command()
+@app.command(epilog="Example: moot personas check personas")
 def check(
     paths: Annotated[
         list[Path] | None, typer.Argument(help="Files or folders. By default, all that runs read.")
@@ -94,7 +94,7 @@ def check(
     say("1 persona is valid." if len(personas) == 1 else f"{len(personas)} personas are valid.")
 
 
-@app.command()
+@app.command(epilog="Example: moot personas new auditor")
 def new(
     name: str,
     role: Annotated[Literal["analyst", "editor"], typer.Option(help="The seat that it can take.")] = "analyst",
@@ -109,13 +109,13 @@ def new(
         say(f"Wrote {path}. Edit it, then run `moot personas check`.")
 
 
-@app.command()
+@app.command(epilog="Example: moot personas enable lamport")
 def enable(names: Names, as_json: JsonFlag = False) -> None:
     """Bring archived personas back, in all of your projects."""
     _switch(names, active=True, as_json=as_json)
 
 
-@app.command()
+@app.command(epilog="Example: moot personas disable marx")
 def disable(names: Names, as_json: JsonFlag = False) -> None:
     """Archive personas, so that no team seats them."""
     _switch(names, active=False, as_json=as_json)

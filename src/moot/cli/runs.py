@@ -22,7 +22,7 @@ def runs(
     as_json: JsonFlag = False,
 ) -> None:
     if context.invoked_subcommand:
-        return None
+        return
     shown = 20 if limit is None and not as_json else limit
     rows = listed_runs(shown)
     if as_json:

@@ -16,6 +16,7 @@ from moot.runtime.config import load_config
 from moot.runtime.home import store
 from moot.runtime.options import Location
 from moot.runtime.redactors import redactor_for
+from moot.runtime.required import Assessment, assess
 from moot.runtime.roots import confined, require_known_model
 
 MOST_SKIPPED_SHOWN = 5
@@ -65,6 +66,10 @@ class DecisionTools:
             for each in found[:limit]
         ]
         return Found(decisions=short, more=len(found) > limit)
+
+    def council_required(self, text: Annotated[str, Field(description="What you mean to do.")]) -> Assessment:
+        """Say, with no model, whether the team's charter wants the council to decide this, and by which rule."""
+        return assess(text)
 
     def flag(self, text: str, by: Name = "agent", about: About = None) -> Entry:
         """Ask for the operator's input, on the record. It stays open until a person replies: see read_log."""

@@ -12,7 +12,7 @@ from moot.errors import InputError
 from moot.mcp.results import Part, Result, ranked_findings, result_of, result_of_imported, short_claim
 from moot.mcp.standing import Standing, standing_of
 from moot.record.base import Data
-from moot.record.gates import Answer
+from moot.record.gates import Answer, Gate
 from moot.record.record import Record
 from moot.runtime import audit, runs
 from moot.runtime.background import Background
@@ -119,6 +119,8 @@ class RunTools:
         gate = (await audit.current_record(run_id)).gate
         if gate and gate_id not in (None, gate.id):
             raise InputError(f"Run {run_id} waits at the {gate.id} gate, not at {gate_id!r}.", code="wrong_gate")
+        if choice.strip().lower() == "abort":
+            _refuse_to_end_pause(gate)
         answer = Answer(
             by="agent",
             choice=choice,
@@ -163,10 +165,15 @@ class RunTools:
     async def cancel_run(self, run_id: RunId) -> Standing:
         """End a run for good, unless it is waiting for a person."""
         record = await _record(run_id)
-        if record.gate and record.gate.needs_person:
-            raise InputError(f"The {record.gate.id} gate needs a person's answer.", code="needs_person")
+        _refuse_to_end_pause(record.gate)
         await runs.cancel(record.run_id)
         return await self.run_status(record.run_id, WAIT_SECONDS)
+
+
+def _refuse_to_end_pause(gate: Gate | None) -> None:
+    """Ending the run would also take the question away from the person who was to answer it."""
+    if gate and gate.needs_person:
+        raise InputError(f"The {gate.id} gate needs a person's answer.", code="needs_person")
 
 
 async def _resolved(run_id: str) -> str:

@@ -46,6 +46,7 @@ def build_server(roots: Sequence[Location], background: Background | None = None
         (triage.open_work, _READS),
         (decisions.verify_claim, _CALLS_MODELS),
         (decisions.search_decisions, _READS),
+        (decisions.council_required, _READS),
         (decisions.flag, _WRITES),
         (decisions.dissent, _WRITES),
         (decisions.read_log, _READS),

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from moot.engine.answers import checked_answer
 from moot.errors import InputError, MootError, RunError
 from moot.record.record import Failure
 from moot.runtime import runs
+from moot.runtime.briefing import prepare
 from moot.runtime.home import store
 from moot.runtime.options import RunOptions
 
@@ -19,17 +21,21 @@ _TAKE_UP_SECONDS = 10
 _CLOSING_SECONDS = 2
 _POLL_SECONDS = 0.02
 
-HandOver = Callable[[str, runs.Sitting], Awaitable[object]]
-
 log = logging.getLogger(__name__)
 
 
-class Background:
-    """Use it from one event loop. With `hand_over`, runs go to workers instead of running here."""
+class Workers(Protocol):
+    async def require(self) -> None: ...
 
-    def __init__(self, most_running: int = MOST_RUNNING, hand_over: HandOver | None = None) -> None:
+    async def schedule(self, run_id: str, sitting: runs.Sitting) -> str: ...
+
+
+class Background:
+    """Use it from one event loop. With `workers`, runs go to them instead of running here."""
+
+    def __init__(self, most_running: int = MOST_RUNNING, workers: Workers | None = None) -> None:
         self.most_running = most_running
-        self._hand_over = hand_over
+        self._workers = workers
         self._tasks: dict[str, asyncio.Task[MootError | None]] = {}
         self._failures: dict[str, Failure] = {}
         self._preparing = 0
@@ -41,12 +47,16 @@ class Background:
     async def start(self, question: str, options: RunOptions) -> str:
         """Store a run, set it going and give its id. Bad input and `too_many_runs` are raised here."""
         with self._place():
-            run_id = await asyncio.to_thread(runs.submit, question, options)
+            if self._workers:
+                await self._workers.require()
+            elsewhere = self._workers is not None
+            briefing = await asyncio.to_thread(prepare, question, options, log.debug, elsewhere=elsewhere)
+            run_id = await asyncio.to_thread(runs.enter, briefing)
         await self._launch(run_id, runs.Sitting())
         return run_id
 
     async def resume(self, run_id: str, sitting: runs.Sitting | None = None) -> None:
-        """Set a stopped run going. Unless it goes to a worker, an answer is in the journal when this returns."""
+        """Set a stopped run going. An answer is in the journal when this returns."""
         sitting = sitting or runs.Sitting()
         with self._place():
             head = await asyncio.to_thread(_ready_head, run_id, sitting)
@@ -96,8 +106,8 @@ class Background:
 
     async def _launch(self, run_id: str, sitting: runs.Sitting) -> asyncio.Task[MootError | None] | None:
         self._failures.pop(run_id, None)
-        if self._hand_over:
-            await self._hand_over(run_id, sitting)
+        if self._workers:
+            await self._workers.schedule(run_id, sitting)
             return None
         task = self._tasks[run_id] = asyncio.create_task(self._proceed(run_id, sitting))
         task.add_done_callback(lambda _: self._tasks.pop(run_id))

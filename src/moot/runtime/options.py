@@ -133,7 +133,7 @@ def listed(value: Location | Sequence[Location] | None) -> list[str]:
     items = [value] if isinstance(value, str | os.PathLike) else list(value or ())
     if len(items) > MOST_LISTED:
         raise InputError(f"At most {MOST_LISTED:,} paths or names can be given. Name their folder instead.")
-    return list(dict.fromkeys(map(os.fspath, items)))
+    return list(dict.fromkeys(os.fspath(item) for item in items))
 
 
 def lines_of(value: Sequence[str] | None, what: str) -> list[str]:

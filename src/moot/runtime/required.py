@@ -52,7 +52,12 @@ _SIGNS: dict[Rule, tuple[str, str]] = {
         r"|third[- ]part(?:y|ies)|publish\w*|announc\w+|pric(?:es?|ing)|breaking change|terms of service|free tier",
     ),
 }
-_DENIED = re.compile(r"\b(?:no|not|nobody|never|without|\w+n't)\s+(?:(?:affect|any|visible|impact|to|on)\w*\s+){0,3}$")
+# "No user impact" does not speak of users.
+_DENIED = re.compile(
+    r"\b(?:no|not|nobody|without|\w+n't) (?:(?:affect|any|visible|impact|to|on)\w* ){0,3}"
+    r"(?:users?|customers?|clients?|public|external|disagree\w*|conflicts?|object\w+)\b"
+)
+_NEW_COURSE = terms("adopt switch replace migrate move change stop disable remove drop allow skip require ban propose")
 _VAGUE = terms("change, changes, anything, something, involving, touching, affecting, whenever, always")
 
 
@@ -71,9 +76,10 @@ class Assessment(Data):
 def assess(text: str, charter_path: str | None = None) -> Assessment:
     """Without any charter, the rules that need none still apply."""
     text = checked_question(text)
+    said = _DENIED.sub("", " ".join(text.lower().replace("’", "'").split()))
     charter = load_charter(charter_path) if charter_path or os.path.lexists(default_path()) else None
-    touched = {m.name: word for m in (charter.members if charter else ()) if (word := _touching(text, m))}
-    reasons = [*_signs(text), *(_triggers(text, charter) if charter else ())]
+    touched = {m.name: word for m in (charter.members if charter else ()) if (word := _touching(said, m))}
+    reasons = [*_signs(said), *(_triggers(text, charter) if charter else ())]
     if len(touched) > 1:
         named = ", ".join(f"{member} (“{word}”)" for member, word in touched.items())
         reasons.insert(0, Reason(rule="domains", text=f"It touches several members' domains: {named}."))
@@ -95,12 +101,9 @@ def _touching(text: str, member: CharterMember) -> str | None:
 
 
 def _signs(text: str) -> Iterator[Reason]:
-    text = " ".join(text.lower().replace("’", "'").split())
     for rule, (meaning, pattern) in _SIGNS.items():
-        for found in re.finditer(rf"\b(?:{pattern})\b", text):
-            if rule == "boundary" or not _DENIED.search(text[max(0, found.start() - 60) : found.start()]):
-                yield Reason(rule=rule, text=f"{meaning} (“{found[0]}”).")
-                break
+        if found := re.search(rf"\b(?:{pattern})\b", text):
+            yield Reason(rule=rule, text=f"{meaning} (“{found[0]}”).")
 
 
 def _triggers(text: str, charter: Charter) -> Iterator[Reason]:
@@ -121,7 +124,7 @@ def _by_size(text: str, owner: str | None) -> Reason:
         return Reason(rule="routine", text="It is a small edit that is easy to undo, and meets no rule.")
     elif sized["class"] != "B":
         doubt = sized["reason"]
-    elif owner and sized["confidence"] > 0.5 and "?" not in text:
+    elif owner and sized["confidence"] > 0.5 and "?" not in text and not terms(text) & _NEW_COURSE:
         return Reason(rule="routine", text=f"It is bounded work in the domain of {owner} alone, and meets no rule.")
     else:
         doubt = "Nothing shows that it is routine work for one member."

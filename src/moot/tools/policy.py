@@ -13,7 +13,7 @@ class Rule(Data):
     model_config = ConfigDict(extra="forbid")
 
     allow: list[str] | None = None
-    deny: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+    deny: list[str] = []
 
     def objection(self, tool: str) -> str | None:
         if _matches(tool, self.deny):
@@ -24,8 +24,8 @@ class Rule(Data):
 
 
 class Policy(Rule):
-    roles: dict[str, Rule] = {}  # noqa: RUF012 (pydantic copies defaults)
-    steps: dict[str, Rule] = {}  # noqa: RUF012 (pydantic copies defaults)
+    roles: dict[str, Rule] = {}
+    steps: dict[str, Rule] = {}
     max_calls: NonNegativeInt | None = None
 
     def denial(self, tool: str, *, role: str, step: str, spent: int) -> str | None:

@@ -17,7 +17,8 @@ WAITING = 3
 def start(arguments: list[str]) -> int:
     options, run_arguments = _parse(arguments)
     text = task_text([options.text])
-    result = _classified(text, options) | {"brief": None, "campaign": None, "run": None, "warnings": []}
+    result: Document = _classified(text, options)
+    result.update(brief=None, campaign=None, run=None, warnings=[])
     lines = verdict_lines(result)
     if run_arguments and result["class"] != "D":
         result["warnings"].append(f"Only class D deliberates, so {' '.join(run_arguments)} was not used.")

@@ -57,7 +57,8 @@ class LiteralJudge:
     def _judge(self, case: Case) -> Judgement:
         evidence = "\n\n".join(case.evidence)
         if any(same_words(case.claim, unit) for unit in {*sentences(evidence), *_paragraphs(evidence)}):
-            return Judgement(status=self._best, confidence=1.0, reason="the source says this word for word")
+            unjudged = ", but no checker read its context" if self._best == "weak" else ""
+            return Judgement(status=self._best, confidence=1.0, reason=f"the source says this word for word{unjudged}")
         if difference := conflict(case.claim, evidence):
             return Judgement(status="contradicted", confidence=0.5, reason=difference)
         if unheld := unheld_figures(case.claim, case.evidence):

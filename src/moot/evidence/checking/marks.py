@@ -49,12 +49,20 @@ def _findings(text: str, claims: Sequence[Claim], given: Iterable[str]) -> list[
     unheld_spans = {figure.span for figure in unheld}
     findings = [
         _Finding(figure.span[1], " [unverified figure]", f"No supported claim holds the figure {figure.text}.")
-        if figure.span in unheld_spans
-        else _Finding(figure.span[1], " [figure only weakly supported]", f"{figure.text} is only weakly supported.")
-        for figure in doubtful
+        for figure in unheld
     ]
+    findings += _weakly_held(text, [figure for figure in doubtful if figure.span not in unheld_spans])
     findings += _repeats(text, claims, unheld)
     return sorted(findings, key=lambda finding: finding.at)
+
+
+def _weakly_held(text: str, weak: list[Figure]) -> Iterator[_Finding]:
+    """One mark a sentence and one flag a text: with no checker every figure is weak, and marks would drown the text."""
+    flag = f"Only weakly supported: {'; '.join(dict.fromkeys(figure.text for figure in weak))}."
+    starts = [figure.span[0] for figure in weak]
+    for start, end in sentence_spans(text) if weak else ():
+        if held := bisect_left(starts, end) - bisect_left(starts, start):
+            yield _Finding(end, f" [figure{'s' * (held > 1)} only weakly supported]", flag)
 
 
 def _counts_the_argument(figure: Figure, text: str) -> bool:

@@ -23,12 +23,12 @@ class Verification(Data):
     status: ClaimStatus
     confidence: float
     reason: str
-    citations: list[Citation] = []  # noqa: RUF012 (pydantic copies defaults)
+    citations: list[Citation] = []
     """What bears the claim out or, for a contradicted claim, what contradicts it."""
-    disputed_by: list[Citation] = []  # noqa: RUF012 (pydantic copies defaults)
+    disputed_by: list[Citation] = []
     """Other sources that say otherwise than `citations`."""
     checker: str = ""
-    skipped: list[SkippedFile] = []  # noqa: RUF012
+    skipped: list[SkippedFile] = []
 
 
 def require_claim(claim: str, where: str = "The claim") -> None:

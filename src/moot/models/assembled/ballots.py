@@ -4,8 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from moot.models.assembled.answering import is_factual, relevant_sentences
 from moot.models.assembled.aspects import Aspect, aspects_of, criterion_for
-from moot.models.assembled.findings import Finding, findings_in, is_factual, relevant_sentences
+from moot.models.assembled.finding import Finding
+from moot.models.assembled.findings import findings_in
 from moot.models.assembled.reading import Reader
 from moot.models.assembled.subjects import answers
 from moot.models.assembled.tone import tone

@@ -1,6 +1,9 @@
 """The roles of a tree, each working on one branch."""
 
-from moot.models.assembled.findings import Finding, findings_in
+from moot.models.assembled.answering import is_factual
+from moot.models.assembled.finding import Finding
+from moot.models.assembled.findings import findings_in
+from moot.models.assembled.questions import ONLY_BRANCH
 from moot.models.assembled.reading import Reader
 from moot.models.assembled.subjects import subjects_of
 from moot.models.assembled.words import listed, terms
@@ -37,6 +40,8 @@ def proposal(situation: Situation, reader: Reader) -> ProposalReply:
 def queries(situation: Situation, _: Reader) -> QueriesReply:
     branch = _branch(situation)
     name = branch.title if branch.parent else subjects_of(situation)[0].name
+    if branch.title == ONLY_BRANCH or is_factual(situation):
+        name = situation.question
     criteria = " ".join(criterion.name for criterion in situation.criteria)
     return QueriesReply(
         queries=[name, f"{name} {criteria}".strip(), situation.question], query_against=f"{name} {ADVERSE_TERMS}"

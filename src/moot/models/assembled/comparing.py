@@ -1,83 +1,84 @@
 """Pairing figures for one measure across options. "2% failed" sounds bad until the rival's 9% stands beside it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from moot.models.assembled.statements import Statement, unnamed
+from moot.models.assembled.figures import MONEY, Figure, figures_in
+from moot.models.assembled.statements import Statement
 from moot.models.assembled.subjects import Subject
-from moot.models.assembled.words import FUNCTION_WORDS, stem, terms
+from moot.models.assembled.tone import more_is_better, movement
+from moot.models.assembled.words import terms
 
+MOST_FIGURES = 200
 SAME_MEASURE = 0.6
-
-_FIGURE = re.compile(
-    r"(?<![\w.,-])([$€£¥]?)(\d{1,3}(?:,\d{3})+|\d{1,15})(\.\d+)?(?: ?(k|M|million|thousand)\b)? ?(%|[^\W\d]+)?"
-)
-_SCALES = {"k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6}
-_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
-_SECONDS |= {"day": 86_400, "week": 604_800, "month": 2_630_000, "year": 31_560_000}
-_DURATIONS = {stem(unit): seconds for unit, seconds in _SECONDS.items()}
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SPELLED = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b(?!-)", re.IGNORECASE)
-_RELATIVE = re.compile(r"\b(?:more|less|fewer|higher|lower|\w+er than|adds?|extra|from \S+ to)\b", re.IGNORECASE)
-_DATE = re.compile(
-    r"\b(?:in|since|by|of|until) (?:19|20)\d\d\b|\b\d\d? (?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
-)
-
-
-@dataclass(frozen=True)
-class Reading:
-    statement: Statement
-    amount: float
-    unit: str
-    measure: str
-    about: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    higher: Reading
-    lower: Reading
+    higher: Figure
+    lower: Figure
 
     @property
     def measure(self) -> str:
         return max(self.higher.measure, self.lower.measure, key=lambda measure: (len(terms(measure)), measure))
 
-
-def comparisons(statements: Sequence[Statement], subjects: Sequence[Subject]) -> Iterator[Comparison]:
-    readings = [reading for statement in statements if (reading := _reading(statement, subjects))]
-    for index, one in enumerate(readings):
-        for other in readings[index + 1 :]:
-            if one.statement.subject != other.statement.subject and _alike(one, other):
-                yield Comparison(one, other) if one.amount >= other.amount else Comparison(other, one)
-
-
-def _reading(statement: Statement, subjects: Sequence[Subject]) -> Reading | None:
-    """The first figure, which is the one that a statement is usually about."""
-    text = statement.words.removeprefix(f"{statement.measure}:") if statement.measure else statement.words
-    text = _DATE.sub("", re.split(r", (?:which|so|when)\b", unnamed(text, subjects))[0])
-    text = _SPELLED.sub(lambda word: str(_NUMBER_WORDS.index(word[0].casefold())), text)
-    figure = _FIGURE.search(text)
-    if figure is None or statement.measured_against or _RELATIVE.search(text):
-        return None
-    currency, whole, fraction, scale, word = figure.groups()
-    amount = float(whole.replace(",", "") + (fraction or "")) * _SCALES.get(scale, 1)
-    unit = currency or stem(word or "").replace("percent", "%")
-    if unit in _DURATIONS:
-        amount, unit = amount * _DURATIONS[unit], "duration"
-    elif unit in FUNCTION_WORDS:
-        unit = ""
-    measure = " ".join((f"{statement.measure}: {text}" if statement.measure else text).split()).strip(":. ")
-    about = frozenset(term for term in terms(statement.measure or text) if term not in _DURATIONS)
-    return Reading(statement, amount, unit, measure, about)
+    @property
+    def gap(self) -> float:
+        """From 0 (level) to 1."""
+        higher, lower = self.higher.amount, self.lower.amount
+        if self.higher.unit == "%" and 50 < lower < higher <= 100:
+            return (higher - lower) / (100 - lower)  # 99.9% against 99% is a tenth of the failures.
+        return (higher - lower) / higher if higher else 0
 
 
-def _alike(one: Reading, other: Reading) -> bool:
+def comparisons(statements: Sequence[Statement], subjects: Sequence[Subject]) -> list[Comparison]:
+    """The likeliest pairs first. A figure is set against at most one figure of each rival."""
+    figures = [figure for statement in statements for figure in figures_in(statement, subjects)][:MOST_FIGURES]
+    pairs = [
+        (-fit, second - first, first, second)
+        for (first, one), (second, other) in combinations(enumerate(figures), 2)
+        if one.statement.subject != other.statement.subject and (fit := _fit(one, other, second - first == 1))
+    ]
+    found = []
+    taken: set[tuple[int, Subject]] = set()
+    for *_, first, second in sorted(pairs):
+        one, other = figures[first], figures[second]
+        places = {(first, other.statement.subject), (second, one.statement.subject)}
+        if taken.isdisjoint(places):
+            taken |= places
+            if not other.unit:  # "6 minutes, against 25."
+                other = replace(other, amount=other.amount * one.scale)
+            elif not one.unit:
+                one = replace(one, amount=one.amount * other.scale)
+            if one.period and other.period:
+                other = replace(other, amount=other.amount * one.period / other.period)
+            found.append(Comparison(one, other) if one.amount >= other.amount else Comparison(other, one))
+    return found
+
+
+def _fit(one: Figure, other: Figure, neighbours: bool) -> float:
+    """How surely two figures are of one measure; 0 if they are not. `other` comes later in the text."""
     together = one.statement.quote == other.statement.quote
-    if one.unit != other.unit and not (together and "" in (one.unit, other.unit)):
-        return False
+    following = together or (neighbours and one.statement.passage == other.statement.passage)
+    if one.unit != other.unit and not (following and not other.unit) and not (together and not one.unit):
+        return 0
     if one.statement.measure and other.statement.measure:
-        return one.statement.measure == other.statement.measure
-    fewest = min(len(one.about), len(other.about))
-    shared = len(one.about & other.about)
-    return (together and (shared > 0 or fewest < 2)) or (fewest > 0 and shared / fewest >= SAME_MEASURE)
+        return 3 * (one.statement.measure == other.statement.measure)
+    if any(sense(one.measure) * sense(other.measure) < 0 for sense in (more_is_better, movement)):
+        return 0
+    # Counting the same thing is not enough: "lost 312 jobs" is no rival of "sustains 1,500 jobs".
+    first, second = one.about - {one.unit}, other.about - {other.unit}
+    fewest, shared = min(len(first), len(second)), len(first & second)
+    share = shared / fewest if fewest else 0
+    if together and (shared or fewest < 2 or one.unit == other.unit != ""):
+        return 2 + share
+    if share >= SAME_MEASURE:
+        return 1 + shared / len(first | second)
+    if (following and not second) or (one.unit and not first and not second):
+        return 1  # "On grass the figure was 12."
+    if not one.unit or one.unit != other.unit or bool(one.period) != bool(other.period):
+        return 0
+    prices = one.unit in MONEY and more_is_better(one.measure) * more_is_better(other.measure) > 0
+    telling_unit = one.unit not in MONEY and more_is_better(one.unit)
+    return 0.5 + share / 2 if prices or telling_unit or shared > 1 or (shared and fewest < 4) else 0

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from moot.models.assembled.findings import is_factual
+from moot.models.assembled.answering import is_factual
 from moot.models.assembled.words import listed
 from moot.models.structured import Declined
 from moot.record.evidence import Claim

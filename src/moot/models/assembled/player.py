@@ -6,8 +6,9 @@ from moot.models.assembled import branches
 from moot.models.assembled.aspects import ASPECTS, DEFAULT_CRITERIA, aspect_of
 from moot.models.assembled.ballots import ballot
 from moot.models.assembled.editing import fairness, synthesis
-from moot.models.assembled.questions import form_of
+from moot.models.assembled.questions import ONLY_BRANCH, form_of
 from moot.models.assembled.reading import Reader
+from moot.models.assembled.reviewing import review
 from moot.models.assembled.words import terms
 from moot.models.ports import ChatReply, ChatRequest
 from moot.models.structured import Declined
@@ -16,6 +17,7 @@ from moot.record.replies import FrameReply, Situation
 
 # One for each default criterion, so that the seats weigh different things.
 _DOMAINS = ("reliability", "finance", "performance", "operations")
+_EARLIER_DECISION = "decision "
 
 
 def can_play(request: ChatRequest) -> bool:
@@ -24,11 +26,13 @@ def can_play(request: ChatRequest) -> bool:
 
 def play(request: ChatRequest, reader: Reader) -> ChatReply:
     assert request.situation
+    # Earlier decisions would count the same evidence twice, and this player cannot tell whether they still apply.
+    evidence = [passage for passage in request.situation.passages if not passage.source.startswith(_EARLIER_DECISION)]
     try:
-        reply = _PLAYS[request.task](request.situation, reader)
+        reply = _PLAYS[request.task](request.situation.model_copy(update={"passages": evidence}), reader)
         asked = request.schema.get("properties", {})
         if isinstance(reply, FrameReply) and "options" in asked and "kind" not in asked and not reply.options:
-            raise Declined("it names no alternatives, and this player invents none. Give them with --option.")
+            reply = reply.model_copy(update={"kind": "choice", "options": [ONLY_BRANCH], "criteria": ["evidence"]})
     except Declined as reason:
         return ChatReply(text=str(reason), finish="declined", cost_usd=0.0, workings=reader.workings)
     return ChatReply(text=reply.model_dump_json(exclude_none=True), cost_usd=0.0, workings=reader.workings)
@@ -59,14 +63,10 @@ def _asks_for_a_fact(kind: str, options: list[str]) -> bool:
     return kind == "factual" and {option.casefold() for option in options} <= {"yes", "no", "maybe"}
 
 
-def _review(_situation: Situation, _reader: Reader) -> Data:
-    raise Declined("This player weighs prose and cannot judge code. Use a larger model (see --model) for a review.")
-
-
 _PLAYS: dict[str, Callable[[Situation, Reader], Data]] = {
     "frame": _frame,
     "ballot": ballot,
-    "review": _review,
+    "review": lambda situation, _: review(situation),
     "synthesis": lambda situation, _: synthesis(situation),
     "fairness": lambda situation, _: fairness(situation),
     "expansion": branches.expansion,

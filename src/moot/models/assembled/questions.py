@@ -7,6 +7,8 @@ from typing import Literal
 from moot.models.assembled.words import capitalised, plain
 
 MOST_CHARACTERS = 600
+ONLY_BRANCH = "What the evidence says"
+"""For a tree whose question names no alternatives, since this player invents none."""
 
 _DECIDING = re.compile(
     r"(?:^|[,:;] )(?:(?:should|shall|must|ought) (?:we|i|you|they|(?:the|our|my) \w+)(?: to)?|do (?:we|i)(?! have)"
@@ -25,13 +27,22 @@ _INSTEAD = re.compile(r"(.+?),? (?:instead of|rather than) (.+)", re.IGNORECASE)
 _OR = re.compile(r",? (?:or|vs\.?|versus) (?!not\b|more\b|less\b)", re.IGNORECASE)
 _BETWEEN = re.compile(r"\b(?:choose|decide|pick|choice) between (.+) and (.+)", re.IGNORECASE)
 _SETTING = re.compile(r",? (?:for|as|in|on|at|to|when|because|given|before|by|this|next|during|if|so) ", re.IGNORECASE)
-_PICKING = re.compile(
-    r"(?:use|choose|pick|adopt|buy|select|go with|hire|prefer|plant|prescribe|order|book|standardi[sz]e on) ", re.I
+PICKING = (
+    "use|choose|pick|adopt|buy|purchase|select|go with|go for|opt for|hire|prefer|plant|grow|sow|prescribe|order|book"
+    "|standardi[sz]e on|install|ship|stock|fund|retain|sign with|deploy|rent|lease|offer|serve|launch|lay|fit|recommend"
+    "|invest in|get|take|give|teach|run|roll out|introduce|appoint|back"
 )
+_PICKING = re.compile(rf"(?:{PICKING}) ", re.IGNORECASE)
 _PREPOSITION = re.compile(r".* (?:in|on|at|with|to|from|for|as|by|using|via|through) ", re.IGNORECASE)
 _JUDGED = re.compile(r" (?:the |a )?(?:better|best|cheaper|safer|faster|more|right)\b.*", re.IGNORECASE)
 _RESTART = re.compile(r"(?:should|shall|do) (?:we|i) ", re.IGNORECASE)
-_VERB = re.compile(r"(?:keep|stay|build|buy|rent|lease|repair|replace|renew|wait|move|hire|use|switch|do|go) ", re.I)
+_VERB = re.compile(
+    rf"\b(?:{PICKING}|keep|stay|stick|remain|build|repair|replace|renew|wait|move|switch|migrate|do|go|make|hold|open"
+    r"|close|sell|pay|train|write|rewrite|refactor|outsource|upgrade|expand|extend|renovate|continue|stop|leave|host"
+    r"|send|put|raise|cut|add|treat|store|develop|promote|travel|spend|start|delay|postpone|cancel|fix|refurbish)\b(?!-)"
+)
+_NAME_AT_END = re.compile(r"(?:[A-Z][\w.+#-]*)(?: (?:[A-Z\d][\w.+#-]*|&))*$")
+_LAST_ARTICLE = re.compile(r".*\b(?=(?:the|an?) )")
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,10 @@ def form_of(question: str) -> Form:
     asked = _asked(question)
     deciding = _DECIDING.search(asked)
     action = re.sub(r",? or not$", "", deciding[1]) if deciding else ""
+    if re.search(r"(?i)should (?:the|our|my) ", asked) and not _VERB.match(action):
+        # "Should the city council fund…": the asker's name runs on until the verb.
+        rest = action.partition(" ")[2]
+        action = rest if _VERB.match(rest) else action
     choices = _alternatives(asked, action)
     factual = not deciding and _AUXILIARY.search(asked) and not _ASKING.match(asked)
     if choices and not (factual and not _JUDGED.search(asked) and not re.search(r"(?i)\bshould\b", asked)):
@@ -92,14 +107,23 @@ def _alternatives(asked: str, action: str) -> tuple[str, ...]:
     *others, last = [_RESTART.sub("", item) for part in _OR.split(listing) for item in part.split(", ")]
     if not others or _ASKING.match(others[0]):
         return ()
-    if _VERB.match(last):
+    if _VERB.match(last) and (" " in last or _VERB.fullmatch(others[0])):
         return (*others, last)
     lead = re.match(r"(?i)(?:in|on|at|with|to|from|by) ", last)
     last = _without_setting(last[lead.end() if lead else 0 :])
-    first = _unpicked(others[0])
-    if lead or len(first.split()) > len(last.split()) + 1:
-        first = _PREPOSITION.sub("", first)
+    first = _like(last, _unpicked(others[0]), bool(lead))
     return tuple(dict.fromkeys(item for item in (first, *others[1:], last) if item.strip()))
+
+
+def _like(last: str, first: str, after_preposition: bool) -> str:
+    """The first alternative drags the sentence's start along, so it is cut to the shape of the last."""
+    if last[:1].isupper() and (name := _NAME_AT_END.search(first)):
+        return name[0]
+    if re.match(r"(?:the|an?) ", last) and (start := _LAST_ARTICLE.match(first)):
+        return first[start.end() :]
+    if after_preposition or len(first.split()) > len(last.split()) + 1:
+        return _PREPOSITION.sub("", first)
+    return first
 
 
 def _unpicked(phrase: str) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from moot.models.assembled.subjects import Mention, Subject, is_present_state, mentions, named
-from moot.models.assembled.tone import tone
+from moot.models.assembled.subjects import Mention, Subject, file_title, is_present_state, mentions, named
 from moot.models.assembled.words import as_sentence, capitalised, plain, sentences, terms
 from moot.record.evidence import Passage
 
@@ -18,13 +17,19 @@ _JOINT = re.compile(r",? \b(?:and|against|versus|vs\.?|compared (?:with|to)|than
 _YARDSTICK = re.compile(
     r"\b(?:than|unlike|without|before|(?:compared|comparison) (?:with|to)|relative to|versus|vs\.?|instead of"
     r"|beats?|outperform\w*|outlast\w*|ahead of|behind|(?:superior|inferior) to"
-    r"|(?:mov|switch|migrat)\w+ (?:away )?from|as (?:\w+ ){1,3}as|prefer\w* (?:\w+ ){1,4}(?:to|over))"
+    r"|(?:mov|switch|migrat)\w+ (?:away )?from|(?:half|twice|double|times) the (?:\w+ ){1,3}of"
+    r"|as (?:\w+ ){1,3}as|prefer\w* (?:\w+ ){1,4}(?:to|over))"
     r" (?:(?:the|that|those|of|with|for|on|in|at|under|a|an|our|did|it|is|was|does) ){0,4}(?:[\w-]+ )?$",
     re.IGNORECASE,
 )
 _ALIKE = re.compile(r"\b(?:both|neither|either|all three|equally|the same)\b", re.IGNORECASE)
 _CONJOINED = re.compile(r",? ?(?:and|or|nor|,) (?:the )?(?:\w+ )?", re.IGNORECASE)
-_PRONOUN = re.compile(r"(?:\w+, )?(It|They|Its|Their|This|That|These|He|She|His|Her)\b")
+_PRONOUN = re.compile(r"(?:\w+, )?(?i:it|they|its|their|this|that|these|he|she|his|her)\b")
+_SLANTS = {
+    1: re.compile(r"(?i)\W*(?:pros?|advantages|benefits|strengths|upsides?|positives)\W*(?::|$|of\b)"),
+    -1: re.compile(r"(?i)\W*(?:cons?|disadvantages|drawbacks|weaknesses|downsides?|negatives)\W*(?::|$|of\b)"),
+}
+_IN_ORDER = re.compile(r"(?i)\bthe (former|latter)\b")
 _LABELLED = re.compile(r"([^:;]{1,80}): (.+)")
 _DIVIDER = re.compile(r"[\s|:-]+")
 
@@ -44,20 +49,27 @@ class Statement:
     measured_against: Subject | None = None
     measure: str = ""
     """For a table's cell, the name of its row or column."""
+    slant: int = 0
+    """1 or -1 where the author listed it among the pros or the cons."""
 
 
 def statements_in(passages: Sequence[Passage], subjects: Sequence[Subject]) -> list[Statement]:
     """In an order that does not depend on how retrieval ranked the passages."""
-    ordered = sorted(passages, key=lambda p: (p.source, [int(n) for n in re.findall(r"\d{1,9}", p.place)], p.id))
+    ordered = sorted(passages, key=reading_order)
     found = (statement for passage in ordered for statement in _statements(passage, subjects))
     return list({(statement.words, statement.subject): statement for statement in found}.values())
 
 
+def reading_order(passage: Passage) -> tuple[str, list[int], str]:
+    return passage.source, [int(number) for number in re.findall(r"\d{1,9}", passage.place)], passage.id
+
+
 def _statements(passage: Passage, subjects: Sequence[Subject]) -> Iterator[Statement]:
     topic = _only(passage.heading.rpartition(" > ")[2], subjects) or _only(passage.heading, subjects)
-    topic = topic or _only(re.split(r"[/\\]", passage.source)[-1].rpartition(".")[0], subjects)
+    topic = topic or _only(file_title(passage), subjects)
     last = None
-    several = len({mention.subject for mention in mentions(passage.text, subjects)}) > 1
+    slant = _slant(passage.heading.rpartition(" > ")[2])
+    in_order: list[Subject] = []
     headers: list[str] = []
     for quote in sentences(passage.text):
         text = plain(quote)
@@ -71,13 +83,23 @@ def _statements(passage: Passage, subjects: Sequence[Subject]) -> Iterator[State
             row = list(_row(passage, quote, labelled, subjects))
             yield from row or (_cells_on(topic, passage, quote, labelled) if topic else ())
         elif _is_title(text, subjects):
-            topic, last = _only(text, subjects) or (None if text.startswith("#") else topic), None
+            slant = _slant(text)
+            topic = _only(text, subjects) or (None if text.startswith("#") and not slant else topic or last)
+            last = None
         else:
             headers = []
-            found = list(_sentence(passage, quote, subjects, topic, last))
+            in_order = list(dict.fromkeys(mention.subject for mention in mentions(text, subjects))) or in_order
+            pointer = _IN_ORDER.search(text) if len(in_order) > 1 else None
+            meant = in_order[0 if pointer[1].lower() == "former" else -1] if pointer else None
+            found = list(_sentence(passage, quote, subjects, meant or topic, meant or last))
             last = found[-1].subject if found else None
-            # Where several options are discussed, a sentence that names none may well be about none.
-            yield from (each for each in found if each.certainty == 1 or not several or tone(each.words))
+            for each in found:
+                listed_under = len(found) == 1 and topic in (None, each.subject)
+                yield replace(each, slant=_slant(text) or slant) if listed_under else each
+
+
+def _slant(title: str) -> int:
+    return next((slant for slant, pattern in _SLANTS.items() if pattern.match(title)), 0)
 
 
 def _only(text: str, subjects: Sequence[Subject]) -> Subject | None:
@@ -87,7 +109,7 @@ def _only(text: str, subjects: Sequence[Subject]) -> Subject | None:
 
 def _is_title(text: str, subjects: Sequence[Subject]) -> bool:
     bare_name = bool(mentions(text, subjects)) and not terms(unnamed(text, subjects)) - terms("option")
-    return text.startswith("#") or text.endswith(":") or bare_name
+    return text.startswith("#") or text.endswith(":") or bare_name or (bool(_slant(text)) and " " not in text)
 
 
 def _sentence(
@@ -196,5 +218,5 @@ def _cells_on(subject: Subject, passage: Passage, quote: str, cells: list[tuple[
     whole = Statement(passage, quote, "", "", subject)
     for header, cell in cells:
         words = f"{header}: {cell}"
-        claim = as_sentence(f"{header} for {subject.name}: {cell}")
+        claim = as_sentence(f"{capitalised(header.replace('_', ' '))} for {subject.name}: {cell}")
         yield replace(whole, quote=words if words in quote else quote, claim=claim, words=words, measure=header)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moot.models.assembled.questions import form_of
-from moot.models.assembled.words import FUNCTION_WORDS, stem, stems, terms, vocabulary, words
+from moot.models.assembled.questions import PICKING, form_of
+from moot.models.assembled.words import FUNCTION_WORDS, sentences, stem, stems, terms, vocabulary, words
+from moot.record.evidence import Passage
 from moot.record.options import Option
 from moot.record.replies import Situation
 
@@ -16,13 +17,20 @@ _NO = re.compile(r"(?:no(?!-)|no-go|false|do not|don['’]t|not|reject|decline|d
 _KEEPING = re.compile(r"(?:keep|stay|remain|stick|retain|continue|leave)\b|.*\b(?:current|existing)\b", re.IGNORECASE)
 _MAYBE = re.compile(r"(?:maybe|unclear|uncertain|unknown|inconclusive)$", re.IGNORECASE)
 _CHOOSING = re.compile(
-    r"^(?:use|choose|pick|adopt|select|go with|keep|(?:stay|remain|stick|move|switch|migrate) (?:on|with|in|at|to)) ",
-    re.IGNORECASE,
+    rf"^(?:{PICKING}|keep|(?:stay|remain|stick|move|switch|migrate|go) (?:on|with|in|at|to)) ", re.IGNORECASE
 )
+_ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n|a|A(?= [a-z])) ")
 _LEAD_IN = re.compile(r".* (?:in|on|at|to|with|from|the) ")
+_BARE_VERB = re.compile(r"\w+ (?:it|them)$")
+_PROPER = r"([A-Z][\w-]+)"
+_INCUMBENT = re.compile(
+    rf"{_PROPER}(?:, | \(| is )(?:(?:our|the) )?(?:current|existing)\b"
+    rf"|\b(?:current|existing) \w+(?:, | \(| is ){_PROPER}"
+)
+_DERIVED = re.compile(r"(?:e?ment|al)$")
 _DOING = vocabulary(
     """use choose pick adopt select go keep stay remain stick move switch migrate continue introduce start add make
-    take get run try roll out up install launch buy hire sign renew build offer"""
+    take get run try roll out up install launch sign offer pay fully entirely"""
 )
 _GENERIC = vocabulary("new team system plan option service model approach method company vendor supplier tool program")
 _PRESENT = vocabulary("currently current existing today presently old")
@@ -63,6 +71,8 @@ def subjects_of(situation: Situation) -> list[Subject]:
             name = sides[1]
         elif form.kind != "alternatives" and option.id == said.get("yes") and len(option.title.split()) < 3:
             name = sides[0]
+        elif form.kind == "change" and not terms(option.title) - _DOING - _GENERIC - _PRESENT:
+            name = sides[bool(_KEEPING.match(option.title))]
         if option.id == said.get("no") or _KEEPING.match(option.title):
             keeping.add(option.id)
         names.append((option.id, name))
@@ -71,12 +81,15 @@ def subjects_of(situation: Situation) -> list[Subject]:
         rivals = sorted(form.subjects, key=lambda name: len(_keys(name) & own) if own else not name)[:-1]
         names += [(None, name) for name in rivals]
     keys = [_keys(name) for _, name in names]
+    if len(situation.options) > 1 and any(_BARE_VERB.match(name) for _, name in names):
+        # "Repair the bridge" against "Replace it": the bridge belongs to both.
+        keys = [_keys(name.partition(" ")[0]) for _, name in names]
     subjects = []
     for index, (key, name) in enumerate(names):
         telling = keys[index].difference(*keys[:index], *keys[index + 1 :])
         telling = telling - _DOING - _GENERIC or telling - _GENERIC or telling
         if key in keeping or not name:
-            telling |= _PRESENT
+            telling |= _PRESENT | _incumbents(situation.passages).difference(*keys[:index], *keys[index + 1 :])
         elif len(names) == 2 and not names[1 - index][1]:
             telling |= _TRIED
         subjects.append(Subject(key, name or "the present arrangement", telling))
@@ -88,7 +101,47 @@ def _name_of(option: Option, options: Sequence[Option]) -> str:
     lead = _LEAD_IN.match(option.title)
     if lead and len(options) > 1 and all(each.title.startswith(lead[0]) for each in options):
         return option.title[lead.end() :]
-    return _CHOOSING.sub("", option.title)
+    names = [_ARTICLE.sub("", _CHOOSING.sub("", each.title)) for each in (option, *options)]
+    distinct = len({name.casefold() for name in names[1:]}) == len(options)
+    return names[0] if distinct and terms(names[0]) and not _contrasting_verbs(options) else option.title
+
+
+def _contrasting_verbs(options: Sequence[Option]) -> bool:
+    """Whether the verbs are part of the choice, as in "Buy a van" against "Hire a courier"."""
+    return (
+        len({stem(option.title.partition(" ")[0]) for option in options if _CHOOSING.match(option.title)} - _DOING) > 1
+    )
+
+
+def _incumbents(passages: Sequence[Passage]) -> frozenset[str]:
+    """The Acme of "Acme, our current supplier"."""
+    return terms(" ".join(found[1] or found[2] for passage in passages for found in _INCUMBENT.finditer(passage.text)))
+
+
+def file_title(passage: Passage) -> str:
+    return re.split(r"[/\\]", passage.source)[-1].rpartition(".")[0]
+
+
+def is_discussed(subjects: Sequence[Subject], passages: Sequence[Passage]) -> bool:
+    """Whether the evidence is about these options at all. One stray word of a long name does not make it so."""
+    mentioned = set()
+    for text in (text for p in passages for text in (file_title(p), p.heading, *sentences(p.text))):
+        for mention in mentions(text, subjects):
+            subject, written = mention.subject, text[mention.start : mention.end]
+            own = subject.keys - (_PRESENT | _TRIED) or subject.keys & terms(subject.name) - _PRESENT
+            if terms(written) and terms(written) <= (_PRESENT | _TRIED) - own:
+                continue
+            mentioned.add(subject)
+            proper = (
+                written != written.lower() and written in subject.name and (mention.start or subject.name.istitle())
+            )
+            if len(own) < 2 or proper or _is_lettered(written, own) or len(terms(text) & own) >= max(2, len(own) * 0.6):
+                return True
+    return len(mentioned) > 1
+
+
+def _is_lettered(written: str, keys: frozenset[str]) -> bool:
+    return any(" " in key and key in " ".join(stems(written)) for key in keys)
 
 
 def named(name: str) -> Subject:
@@ -102,7 +155,8 @@ def mentions(text: str, subjects: Sequence[Subject]) -> list[Mention]:
     stemmed = ["", *(stem(token[0]) for token in tokens), ""]
     for index, token in enumerate(tokens):
         before, word, after = stemmed[index : index + 3]
-        spellings = {word, f"{before} {word}", f"{word} {after}"}
+        root = _DERIVED.sub("", word)  # "Replacement" for "replace".
+        spellings = {word, f"{before} {word}", f"{word} {after}", root if len(root) > 4 else word}
         if word == "a" and token[0] == "a":
             continue
         for subject in subjects:

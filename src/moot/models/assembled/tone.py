@@ -13,7 +13,8 @@ _GOOD = vocabulary(
     quieter comfortable convenient praise loved liked enjoy prefer recommend satisfied happy pleased popular benefit
     advantage strong stronger recover survive thrive smooth flawless ample plenty familiar compliant
     certified approved mature intuitive helpful responsive resistant tolerated profitable compatible accessible
-    punctual intact positive favourable favorable cured ahead outlast meets met"""
+    punctual intact positive favourable favorable cured ahead outlast meets met welcomed thanked
+    correctly healed favoured favored"""
 )
 _BAD = vocabulary(
     """bad worse worst poor inferior unreliable unstable unsafe insecure fragile slow slower slowest expensive costly
@@ -22,7 +23,8 @@ _BAD = vocabulary(
     unsupported incompatible unavailable unusable unacceptable outdated obsolete deprecated abandoned illegal banned
     worsen degrade deteriorate rejected overrun overheated flaky cramped inadequate insufficient negative drawback
     disadvantage unfamiliar disappointing behind bankrupt too ruined useless unhelpful horrible
-    terrible awful painful tedious scarce inconsistent"""
+    terrible awful painful tedious scarce inconsistent opposed exhausted discontinued refused wrong incorrect
+    miscalculated uncomfortable dissatisfied unpopular harmful"""
 )
 # Things of which less is better. Their mere presence is bad news.
 _HARMS = vocabulary(
@@ -30,18 +32,21 @@ _HARMS = vocabulary(
     corrupt corruption incident accident injury death died mortality harm damage leak breach vulnerability violation
     violate complaint complain problem trouble risk risky delay late missed missing slowdown bottleneck shortage waste
     pain nausea infection complication relapse adverse disease crack rot rust corrosion flood fraud lawsuit penalty
-    recall churn dropout burnout timeout stall froze jam cancelled refund spoiled hazard disruption debt"""
+    recall churn dropout burnout timeout stall froze jam cancelled refund spoiled hazard disruption debt
+    readmission readmitted resigned quit abandonment burnt warp mould mold damp rework scrap spill contamination
+    overdue backlog collision congestion bleeding stroke fracture recurrence toxicity pollution crime theft
+    erosion pest weed attrition warning"""
 )
 # Measures, which are neither good nor bad until they rise or fall.
 _LESS_IS_BETTER = vocabulary(
     """cost price fee bill rent charge expense spend premium latency wait time effort overhead maintenance memory noise
-    emission consumption fuel energy turnover symptom absence commute workload weight takes took pay"""
+    emission consumption fuel energy turnover symptom absence commute workload weight takes took pay quote distance"""
 )
 _MORE_IS_BETTER = vocabulary(
     """throughput capacity uptime availability accuracy yield revenue profit sales saving score rating satisfaction
     quality performance speed productivity retention conversion survival life lifespan range coverage efficiency
     reliability safety warranty attendance engagement output growth morale remission sustain handle lasts lasted
-    margin completion success gain earn"""
+    margin completion success gain earn battery vote"""
 )
 _ASSETS = vocabulary(
     "support experience expertise documentation backup encryption warranty offer provide include know access"
@@ -51,9 +56,11 @@ _DOWN = vocabulary(
     """less fewer fewest lower lowest low reduce reduction decrease cut fell fall drop halve half shorter smaller
     decline save prevent avoid eliminate fix resolve few rare minimal negligible relieve"""
 )
+_FALLING = vocabulary("fell fall drop decline decrease reduce reduction cut")
 _BETTERED = vocabulary("improve improvement boost")
 _NEGATIONS = vocabulary("no not never none nobody nothing without cannot lack zero neither nor hardly rarely unable")
-_DURATION_TAKEN = re.compile(r"\b(?:in|within) [\d.]+ (?:sec|min|hour|day|week)|\d ?ms\b")
+_DURATION_TAKEN = re.compile(r"^\D*\b(?:in|within) (?:\w+ ){0,3}[\d.]+ (?:sec|min|hour|day|week)|\d ?ms\b")
+_SPENT = re.compile(r"[$€£¥]|\d (?:sec|min|hour|day|week|euro|dollar)")
 _GRAVE = re.compile(
     r"\b(?:data loss|lost (?:\S+ ){0,2}(?:data|records|jobs|orders|messages|writes|files)|corrupt|breach|fatal|death"
     r"|died|illegal|unlawful|violat|unsafe|banned|bankrupt|fraud|injur|catastroph|revoked)",
@@ -69,16 +76,25 @@ def tone(text: str) -> float:
 
 
 def more_is_better(measure: str) -> float:
-    """1 if a higher figure is better, -1 if a lower one is, and 0 if its words do not tell."""
+    """1 if a higher figure is better, -1 if a lower one is, half that for a guess, and 0 if its words do not tell."""
     found = set(_tokens(measure))
+    wanted = bool(found & (_MORE_IS_BETTER | _GOOD))
+    falling = movement(measure) < 0
+    if found & _HARMS or (found & (_LESS_IS_BETTER | _BAD) and not wanted):
+        return 1 if falling or found & {"without", "fre"} else -1
     if _DURATION_TAKEN.search(measure):
         return -1
-    wanted = bool(found & (_MORE_IS_BETTER | _GOOD))
-    if found & _HARMS or (found & (_LESS_IS_BETTER | _BAD) and not wanted):
-        return 1 if found & (_DOWN | {"without", "fre"}) else -1
     if found & (_LESS_IS_BETTER | _BAD):
-        return 0
-    return 1 if wanted else -1 if re.search(r"[$€£¥]", measure) else 0
+        return 1 if "sav" in found else 0
+    if wanted:
+        return -1 if found & _FALLING or is_negated(re.sub(r"\d", "", measure)) else 1
+    return (0.5 if falling else -0.5) if _SPENT.search(measure) else 0
+
+
+def movement(text: str) -> int:
+    """1 if it tells of a rise, -1 of a fall."""
+    found = set(_tokens(text))
+    return bool(found & _UP) - bool(found & _DOWN)
 
 
 def is_grave(text: str) -> bool:
@@ -91,9 +107,14 @@ def is_negated(text: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    text = re.sub(r"(?i)\bnot only\b|\bas well\b|\bat least\b|\bno doubt\b", " ", text)
+    text = re.sub(r"(?i)\bnot only\b|\bas well\b|\bat least\b|\bno doubt\b|\bdrop\b(?! (?:in|of|by|to)\b)", " ", text)
+    text = re.sub(r"(?i)\bwent up\b", "rose", re.sub(r"(?i)\bwent down(?= by| to)", "fell", text))
     text = re.sub(r"(?i)\b(?:on[- ]time|(?:under|within) (?:\w+ )?budget)\b", "good", text)
-    text = re.sub(r"(?i)\b(?:over (?:\w+ )?budget|side[- ]effects?|went down)\b", "problem", text)
+    text = re.sub(
+        r"(?i)\b(?:over (?:\w+ )?budget|side[- ]effects?|went down|out of (?:order|stock)|(?:timed|dropped) out)\b",
+        "problem",
+        text,
+    )
     return ["not" if re.search(r"n['’]t$|^0$", token[0]) else stem(token[0]) for token in words(text)]
 
 

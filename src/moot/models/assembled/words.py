@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W_]+(?:['’]t\b|\+\+|#)?")
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])s|ing|ed|ly)$")
+_PLURAL = re.compile(r"(?<=\w{3})(?<![su])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly)$")
 _BLOCK_END = re.compile(
     r"\n(?=[ \t]{0,8}(?:\n|[-*+•#|>]|\d{1,3}[.)] |[^\n:;.]{1,40}: ))|(?<=[|:])\n|(?<![a-z,])\n(?=[A-Z])"
 )
@@ -21,7 +22,7 @@ def stem(word: str) -> str:
     if _WHOLE.fullmatch(word.casefold()):
         return word.casefold().replace("ratings", "rating")
     word = re.sub(r"(?<=\w\w)i(?:es|ed)$", "y", word.casefold())
-    word = _ENDING.sub("", _ENDING.sub("", word))
+    word = _ENDING.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
     return re.sub(r"(?<=\w{3})e$", "", re.sub(r"(?<=\w\w)([bgmnpt])\1$", r"\1", word))
 
 

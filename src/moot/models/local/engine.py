@@ -43,7 +43,8 @@ def main(folder: str, parent: int, load_seconds: float) -> None:
             token_source="none",
         )
     except (ImportError, ValueError, RuntimeError) as error:
-        return send({"error": str(error)})
+        send({"error": str(error)})
+        return
     send({})
     for line in sys.stdin:
         asked = json.loads(line)

@@ -68,14 +68,15 @@ class Child:
         environment: Mapping[str, str],
         started: "SimpleQueue[subprocess.Popen[str] | OSError]",
     ) -> None:
-        """Linux tells a child when the *thread* that started it ends, so that thread is the one that reads to the end."""
+        """Linux tells a child when the *thread* that started it ends, so that thread stays to read its replies."""
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, encoding="utf-8"
             )
         except OSError as error:
-            return started.put(error)
+            started.put(error)
+            return
         started.put(process)
         assert process.stdout
         with suppress(OSError), process:

@@ -78,10 +78,11 @@ class ModelReader:
         return self._ask(MERIT, fact, _for(subject))
 
     def more_is_better(self, measure: str) -> float:
-        if known := tone.more_is_better(measure):
+        known = tone.more_is_better(measure)
+        if abs(known) == 1:
             self.workings.append(f"“{measure}” {_HIGH} {known:+.2f} (from the word list)")
             return known
-        return self._ask(DIRECTION, measure, _HIGH)
+        return max(-1.0, min(1.0, known + self._ask(DIRECTION, measure, _HIGH)))
 
     def answer(self, question: str, text: str) -> float:
         return self._ask(ANSWER, text, question[-LONGEST_QUESTION:])

@@ -1,0 +1,68 @@
+"""`moot serve`."""
+
+import json
+import os
+import re
+import signal
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import quote
+
+from moot.cli.flags import flag
+from moot.cli.output import JsonFlag, note
+from moot.errors import InputError
+from moot.runtime.background import MOST_RUNNING
+from moot.runtime.home import store
+from moot.runtime.roots import evidence_roots
+from moot.web.settings import Settings, is_loopback
+
+PORT = 8765
+
+
+def serve(
+    port: Annotated[int, flag("--port", "N", f"Default: {PORT}. With 0, any free one.", min=0, max=65_535)] = PORT,
+    open_page: Annotated[bool, flag("--open", None, "Open the page in a browser.")] = False,
+    host: Annotated[str, flag("--host", "ADDRESS", "Default: 127.0.0.1. Others need MOOT_TOKEN set.")] = "127.0.0.1",
+    names: Annotated[
+        list[str] | None, flag("--public-name", "NAME", "A host name that the server is reached by. May be repeated.")
+    ] = None,
+    roots: Annotated[
+        list[str] | None,
+        flag("--root", "FOLDER", "Where callers may name evidence. Default: evidence_roots, or this folder."),
+    ] = None,
+    most_runs: Annotated[int, flag("--max-runs", "N", f"Runs at once. Default: {MOST_RUNNING}.", min=1)] = MOST_RUNNING,
+    as_json: JsonFlag = False,
+) -> None:
+    """Serve the live view, the JSON API (/openapi.json) and MCP (/mcp), until Ctrl-C."""
+    token = os.environ.get("MOOT_TOKEN", "").strip() or None
+    settings = Settings(evidence_roots(roots or ()), host, [_host_name(name) for name in names or ()], token, most_runs)
+    store()  # A store that cannot be opened is better found now than by the first caller.
+
+    from moot.web.server import Server, listen, url_of
+
+    with listen(host, port) as listener:
+        url = url_of(listener)
+
+        def announce() -> None:
+            if as_json:
+                print(json.dumps({"url": url, "evidence_roots": list(map(str, settings.roots))}), flush=True)
+            note(f"Moot is at {url}  (Ctrl-C stops it)\nEvidence roots: {', '.join(map(str, settings.roots))}")
+            if not is_loopback(host):
+                note(f"Listening on {host} in plain HTTP. Put a TLS proxy in front, or the token can be overheard.")
+            if open_page:
+                # A fragment is never sent to a server. In a thread, since a text browser would not return.
+                address = f"{url}/#token={quote(token, safe='')}" if token else url
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+        # Once it has shut down, the server raises again the signal that stopped it.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            Server(settings, announce).run([listener])
+
+
+def _host_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9._-]+", name.lower()):
+        raise InputError(f"--public-name takes a bare host name, such as moot.example.com, not {name!r}.", code="usage")
+    return name.lower()

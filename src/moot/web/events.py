@@ -1,0 +1,84 @@
+"""A run's events: one for each entry of its journal, without the prompts and replies."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from moot.journal.chain import Entry
+from moot.journal.payload import Json
+from moot.record.base import Data
+from moot.reports.wording import count
+
+_TASKS = {
+    "frame": "Framed the question",
+    "ballot": "Gave a position",
+    "review": "Reviewed code",
+    "synthesis": "Wrote the account",
+    "fairness": "Checked how the draft puts the dissent",
+    "expansion": "Expanded the option",
+    "proposal": "Made a proposal",
+    "queries": "Chose what to look for",
+    "research": "Drew claims from the evidence",
+    "attack": "Looked for objections",
+    "refinement": "Answered objections",
+    "verdicts": "Checked claims",
+}
+_KINDS = {"start": "Started", "judge": "Checked claims", "web": "Searched the web", "fetch": "Fetched a page"}
+_STOPS = {"waiting": "Waiting for an answer", "no_consensus": "Ended without consensus"}
+_ANSWERERS = {"person": "a person", "agent": "an agent", "yes": "--yes"}
+_LONGEST_TEXT = 300
+
+
+class Event(Data):
+    type: Literal["event"] = "event"
+    seq: int
+    """The entry's place in the journal, from 0 and without gaps."""
+    at: str
+    kind: str
+    path: str
+    actor: str
+    """The member or the option that it belongs to, if any."""
+    text: str
+    failed: bool
+    hash: str
+
+
+def events_of(entries: Iterable[Entry], pins: Json) -> list[Event]:
+    members = {seat["name"] for group in ("personas", "charter") for seat in pins.get(group) or ()}
+    return [_event(entry, members) for entry in entries]
+
+
+def _event(entry: Entry, members: set[str]) -> Event:
+    asked, result = (part if isinstance(part, dict) else {} for part in (entry.request, entry.result))
+    steps = entry.path.split("/")
+    branch = steps[1] if steps[0] in ("branches", "refine") and len(steps) > 2 else ""
+    problem = result.get("error") or result.get("denied")
+    cause = problem.get("message", "") if isinstance(problem, dict) else problem
+    text = f"Failed: {cause}" if problem else _told(entry.kind, asked, result)
+    return Event(
+        seq=entry.seq,
+        at=entry.at,
+        kind=entry.kind,
+        path=entry.path,
+        actor=next((step for step in steps if step in members), branch),
+        text=text[:_LONGEST_TEXT],
+        failed=bool(problem) or result.get("status") == "failed",
+        hash=entry.hash,
+    )
+
+
+def _told(kind: str, asked: Json, result: Json) -> str:
+    match kind:
+        case "model":
+            return _TASKS.get(asked.get("task"), "Replied")
+        case "gate" if result.get("by") in _ANSWERERS:
+            who = result.get("name") or _ANSWERERS[result["by"]]
+            return f"The {asked.get('kind')} gate: {result.get('choice')}, by {who}"
+        case "gate":
+            return f"The {asked.get('kind')} gate was not asked"
+        case "stop":
+            return _STOPS.get(result["status"], str(result["status"]).capitalize())
+        case "tool" if "passages" in result:
+            return f"Found {count(len(result['passages']), 'passage')}"
+        case "tool":
+            return f"Used the tool {asked.get('tool')}"
+    return _KINDS.get(kind, kind.capitalize())

@@ -1,0 +1,95 @@
+"""Following runs in the store, whoever writes them. One reader serves all the viewers of a run."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+
+from moot.errors import MootError, RunError
+from moot.journal.payload import Json
+from moot.runtime.home import store
+from moot.runtime.listing import summary_of
+from moot.runtime.runs import FINISHED
+from moot.web.events import events_of
+
+BUSY_POLL_SECONDS = 0.05
+IDLE_POLL_SECONDS = 0.25
+
+
+class Feed:
+    """Keeps every event, and each viewer keeps its own place, so a slow viewer loses nothing and delays nobody."""
+
+    def __init__(self, run_id: str) -> None:
+        self.viewers = 0
+        self._run_id = run_id
+        self._pins: Json = None
+        self._events: list[str] = []
+        self._status = ""
+        self._error: Exception | None = None
+        self._changed = asyncio.Event()
+        self.reader = asyncio.create_task(self._follow())
+
+    async def messages(self, after: int) -> AsyncIterator[str]:
+        """The events past `after`, and the status whenever it changes, until the run has ended."""
+        place, told = after + 1, ""
+        while True:
+            if place < len(self._events):
+                yield self._events[place]
+                place += 1
+            elif self._status != told:
+                told = self._status
+                yield json.dumps({"type": "status", "status": told, "last_seq": len(self._events) - 1})
+            elif self._error:
+                raise self._error
+            elif told in FINISHED:
+                return
+            else:
+                await self._changed.wait()
+
+    async def _follow(self) -> None:
+        while True:
+            try:
+                self._status, events = await asyncio.to_thread(self._read)
+                self._events += events
+            except Exception as error:  # It is raised again in each viewer's task.
+                self._error = error
+            self._changed.set()
+            self._changed = asyncio.Event()
+            if self._error or self._status in FINISHED:
+                return
+            await asyncio.sleep(BUSY_POLL_SECONDS if self._status in ("running", "queued") else IDLE_POLL_SECONDS)
+
+    def _read(self) -> tuple[str, list[str]]:
+        row, known = store().run(self._run_id), len(self._events)
+        # Only as far as the row says, so that the status is that of the last event.
+        entries = store().entries(self._run_id, known - 1)[: row.length - known] if row.length > known else []
+        if [entry.seq for entry in entries] != list(range(known, row.length)):
+            raise MootError(f"The journal of run {self._run_id} has lost entries.", code="tampered")
+        self._pins = self._pins or entries[0].request
+        return summary_of(row).status, [event.model_dump_json() for event in events_of(entries, self._pins)]
+
+
+class Feeds:
+    def __init__(self, most_viewers: int) -> None:
+        self._most_viewers = most_viewers
+        self._feeds: dict[str, Feed] = {}
+        self._viewers = 0
+
+    @contextmanager
+    def watching(self, run_id: str) -> Iterator[Feed]:
+        if self._viewers >= self._most_viewers:
+            raise RunError(f"This server takes {self._most_viewers:,} viewers at a time.", code="too_many_viewers")
+        feed = self._feeds.get(run_id)
+        if feed is None or feed.reader.done():
+            feed = self._feeds[run_id] = Feed(run_id)
+        feed.viewers += 1
+        self._viewers += 1
+        try:
+            yield feed
+        finally:
+            feed.viewers -= 1
+            self._viewers -= 1
+            if not feed.viewers:
+                feed.reader.cancel()
+                if self._feeds.get(run_id) is feed:
+                    del self._feeds[run_id]

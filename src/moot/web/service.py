@@ -1,0 +1,85 @@
+"""What the routes share for as long as the server runs."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated
+
+from fastapi import Depends, Path, Query
+from starlette.requests import HTTPConnection
+
+from moot.decisions.decision import Listing
+from moot.decisions.store import Decisions
+from moot.errors import InputError
+from moot.record.record import Record
+from moot.runtime import audit, runs
+from moot.runtime.background import Background
+from moot.runtime.home import store
+from moot.runtime.listing import summary_of
+from moot.web.feeds import Feeds
+from moot.web.settings import Settings
+from moot.web.shapes import Page, RunState
+from moot.workers import client
+
+_RECORDS_KEPT = 32
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.has_workers = client.configured()
+        self.background = Background(settings.most_runs, client if self.has_workers else None)
+        self.feeds = Feeds(settings.most_viewers)
+        self._records: dict[tuple[str, str], asyncio.Task[Record]] = {}
+
+    async def state(self, run_id: str) -> RunState:
+        row = await asyncio.to_thread(store().run, run_id)
+        summary = summary_of(row)
+        stopped = await asyncio.to_thread(runs.stored_record, run_id) if row.status in ("waiting", "failed") else None
+        unrecorded = None if row.live or row.status in runs.FINISHED else self.background.failure(run_id)
+        return RunState(
+            **summary.model_dump(),
+            last_seq=row.length - 1,
+            gate=stopped.gate if stopped else None,
+            error=unrecorded or (stopped.error if stopped else None),
+        )
+
+    async def record(self, run_id: str) -> Record:
+        """The record so far. It is rebuilt from the journal once for each new entry, however many ask."""
+        key = (run_id, (await asyncio.to_thread(store().run, run_id)).head)
+        if key not in self._records:
+            self._records[key] = asyncio.create_task(audit.current_record(run_id))
+            if len(self._records) > _RECORDS_KEPT:
+                del self._records[next(iter(self._records))]
+        try:
+            return await asyncio.shield(self._records[key])
+        except Exception:
+            self._records.pop(key, None)
+            raise
+
+
+def decisions_page(words: str, due: bool, limit: int, offset: int) -> Page[Listing]:
+    decisions = Decisions(store())
+    found: Sequence[Listing]
+    if due and words.strip():
+        raise InputError("Ask for the decisions that are due, or search them, but not both at once.")
+    if due:
+        found = decisions.due(date.today())[offset:]
+    else:
+        found = decisions.search(words, limit + 1, offset) if words.strip() else decisions.list(limit + 1, offset)
+    return Page[Listing].of(found, limit, offset)
+
+
+async def _service(connection: HTTPConnection) -> Service:
+    service: Service = connection.app.state.service
+    return service
+
+
+def _run_id(run_id: Annotated[str, Path(max_length=200, description="A run's id, or the start of it.")]) -> str:
+    return store().resolve(run_id)
+
+
+Served = Annotated[Service, Depends(_service)]
+RunId = Annotated[str, Depends(_run_id)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Words = Annotated[str, Query(max_length=500, description="Words that must all occur.")]
