@@ -26,7 +26,7 @@ TYPED = {
 }
 SHELLS = {
     "bash": (["--norc", "-i"], 'moot() { echo "<$*>"; }; source ./script'),
-    "zsh": (["-f", "-i"], 'moot() { echo "<$*>"; }; fpath=(. $fpath); autoload compinit; compinit -u -D'),
+    "zsh": (["-f", "-i"], 'moot() { echo "<$*>"; }; fpath=($PWD $fpath); autoload compinit; compinit -u -D'),
     "fish": (["--no-config", "-i"], 'function moot; echo "<$argv>"; end; source ./script'),
 }
 

@@ -42,6 +42,7 @@ def run_command(line):
     program = re.search(r"(?:^|\| *|=\S+ +)moot +(\S+)", line)
     assert program, "is not a `moot` command"
     assert program[1] not in NEVER_END, "would never end"
+    assert "://" not in line, "names a server that the test did not start"
     unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"| #.*", "", line)
     if words[0] == "moot" and not re.search(r"[|&;<>$`*~]", unquoted):
         return run_moot(*words[1:])

@@ -57,7 +57,7 @@ def test_new_weights_do_not_retry_a_failed_call(tree):
 def test_a_panel_under_new_weights_is_decided_by_score_and_only_the_account_is_rewritten(panel):
     record = panel.run()
     panel.calls.clear()
-    fork = moot.fork(record.run_id, weights=record.sensitivity.weight_flip.weights)
+    fork = moot.fork(record.run_id, weights=record.sensitivity.weight_flip.weights, yes=True)
     assert (record.recommendation.option, fork.recommendation.option) == ("stay", "move")
     assert (fork.recommendation.decided_by, fork.final_tally) == ("score", record.final_tally)
     assert {call.task for call in panel.calls} <= {"synthesis", "fairness"}
@@ -72,7 +72,8 @@ def test_an_added_option_pays_for_its_own_branch_only(tree, padding):
     record = tree.run()
     fork = forked(tree, record, options=["Build"])
     assert list(fates(fork)) == ["stay", "move", "rent", "build"]
-    assert {option_of(call) for call in tree.panel.calls} == {"Build"}
+    # What the new branch finds joins the pooled evidence, so a later refinement may have a new input.
+    assert {option_of(call) for call in tree.panel.calls if not padding or call.task != "refinement"} == {"Build"}
 
 
 def test_leaving_an_option_out_costs_nothing_and_it_can_be_brought_back(tree):

@@ -117,12 +117,13 @@ def test_repeating_a_citation_gains_nothing(tree):
 
 def test_soundness_comes_before_score_where_the_protocol_says_so(tree, saved):
     tree.pros["Stay"].append((INVENTED, "speed"))
-    record = tree.run(protocol=saved(KEEP_TWO))
+    record = tree.run(protocol=saved(KEEP_TWO), weights={"safety": 3, "speed": 1})
     assert fates(record) == {"stay": "unsound", "move": "standing", "rent": "standing"}
     assert record.recommendation.option == "move"
     assert "Also kept, “Rent”" in record.synthesis.landscape
     by_score = KEEP_TWO.replace("epistemic_then_score", "score_only").replace("merge_artifacts", "promote_single")
-    assert fates(tree.run(protocol=saved(by_score))) == {"stay": "standing", "move": "outscored", "rent": "outscored"}
+    record = tree.run(protocol=saved(by_score), weights={"safety": 3, "speed": 1})
+    assert fates(record) == {"stay": "standing", "move": "outscored", "rent": "outscored"}
 
 
 def test_a_branch_that_lost_its_calls_stops_the_run_until_it_is_resumed(tree):

@@ -42,12 +42,19 @@ class Journal:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, store: Store, run_id: str, redactor: Redactor, inherit_from: str | None = None, guard: Guard | None = None
+        cls,
+        store: Store,
+        run_id: str,
+        redactor: Redactor,
+        inherit_from: str | None = None,
+        guard: Guard | None = None,
+        *,
+        inherit_failures: bool = False,
     ) -> AsyncIterator[Self]:
         """Take the run's lease and verify its chain."""
         journal = cls(store, run_id, redactor, guard)
         if inherit_from is not None:
-            journal._inheritance = await asyncio.to_thread(_inheritance, store, inherit_from)
+            journal._inheritance = await asyncio.to_thread(_inheritance, store, inherit_from, inherit_failures)
         paused = False
         try:
             journal._add(await asyncio.wrap_future(store.writer.submit(journal._take)))
@@ -172,9 +179,11 @@ class Journal:
     def _add(self, entries: list[Entry]) -> None:
         self.entries += entries
         hold(self._held, entries)
+        for entry in entries:  # Taken once, so that an inherited failure can be tried again.
+            self._inheritance.pop(entry.key, None)
 
 
-def _inheritance(store: Store, parent: str) -> dict[str, Json]:
+def _inheritance(store: Store, parent: str, failures: bool) -> dict[str, Json]:
     try:
         history = store.history(parent)
     except MootError as error:
@@ -185,5 +194,5 @@ def _inheritance(store: Store, parent: str) -> dict[str, Json]:
     return {
         key: entry.result | {"inherited_from": parent}
         for key, entry in hold({}, history.entries).items()
-        if entry.kind in INHERITED_KINDS and isinstance(entry.result, dict) and "error" not in entry.result
+        if entry.kind in INHERITED_KINDS and isinstance(entry.result, dict) and (failures or "error" not in entry.result)
     }

@@ -1,5 +1,6 @@
 """What would change a decision: other weights, a claim that fails, or something still unknown."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from moot.record.evidence import Claim
@@ -112,7 +113,7 @@ def best_unknown(
         return _retest(shaky, "The result hangs on it, and it is only weakly supported.")
     totals = list(case.totals((option.id for option in options), criteria).values())
     lead = totals[0] - max(totals[1:], default=0.0)
-    measured = {(option.id, claim.criterion) for option in options for claim in case.counted(option.id)}
+    measured = _measured(options, case)
     gaps = [(criterion, [o for o in options if (o.id, criterion.name) not in measured]) for criterion in criteria]
     # An empty cell stands at 0 and could go as far as 1 or -1, which is worth half the criterion's weight.
     criterion, unmeasured = max(gaps, key=lambda gap: gap[0].weight * len(gap[1]), default=(None, []))
@@ -123,6 +124,22 @@ def best_unknown(
         return _retest(hinge_claims[0], "The result hangs on it.")
     weightiest = next(iter(deciding_claims(leader.id, criteria, case)), None)
     return _retest(weightiest, "No claim bears more on the result.") if weightiest else None
+
+
+def _measured(options: Sequence[Option], case: Case) -> set[tuple[str, str | None]]:
+    """Each option with the criteria that a claim speaks to. A comparison, filed under one option, speaks of both."""
+    counted = [claim for option in options for claim in case.counted(option.id)]
+    measured = {(claim.option or "", claim.criterion) for claim in counted}
+    for option in options:
+        own_names = _names(option.title).difference(*(_names(o.title) for o in options if o is not option))
+        measured |= {(option.id, c.criterion) for c in counted if own_names & set(re.findall(r"\w+", c.text))}
+    return measured
+
+
+def _names(title: str) -> set[str]:
+    """Its capitalised words. The first of several is most often a verb."""
+    words = re.findall(r"\w+", title)
+    return {word for word in words[len(words) > 1 :] if word[0].isupper()}
 
 
 def _measure(criterion: Criterion, options: Sequence[Option]) -> Unknown:

@@ -80,7 +80,9 @@ async def proceed(run_id: str, sitting: Sitting | None = None) -> Record:
     if not sitting.offline:
         world.open()
     parent = brief.revision.parent if brief.revision else None
-    async with Journal.open(held, run_id, redactor_for(brief.redact), parent, sitting.guard) as journal:
+    failures = bool(brief.revision and brief.revision.keeps_failures)
+    redactor = redactor_for(brief.redact)
+    async with Journal.open(held, run_id, redactor, parent, sitting.guard, inherit_failures=failures) as journal:
         last = journal.entries[-1]
         met = sitting.since is not None and last.seq >= sitting.since
         if last.kind == "stop" and (met or last.result["status"] in FINISHED):  # Another process got there first.

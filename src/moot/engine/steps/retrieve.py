@@ -83,9 +83,18 @@ def _queries(step: Step, scope: Scope) -> tuple[list[str], str]:
         written = board.queries.get(scope.branch)
         title = board.nodes[scope.branch].title
         return ([*written.queries, title], written.query_against) if written else ([f"{title} {question}"], "")
-    subject = " ".join(option.title for option in board.standing)
+    subject = " ".join(_shared_subjects(scope))
     by_criterion = [f"{criterion.name} {subject}" for criterion in board.criteria]
     return [*board.frame.queries[:1], question, *board.frame.queries[1:], *by_criterion], board.frame.query_against
+
+
+def _shared_subjects(scope: Scope) -> list[str]:
+    """Where each branch searches for itself, a fork's options leave the shared search, and so every prompt, alone."""
+    brief, board = scope.brief, scope.board
+    if not any(step.retrieve == "branch" for step in brief.protocol.walk()):
+        return [option.title for option in board.standing]
+    added = brief.revision.added_options if brief.revision else []
+    return [option.title for option in board.options if option.title not in added]
 
 
 async def _from_web(scope: Scope, queries: Sequence[str], role: str, room: int) -> list[Passage]:

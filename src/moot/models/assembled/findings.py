@@ -42,7 +42,9 @@ def findings_in(situation: Situation, reader: Reader) -> list[Finding]:
             found += _compared(comparison, direction, situation) if direction else ()
     for statement in _worth_judging([s for s in statements if s not in compared], subjects):
         merit = statement.slant * LISTED or reader.merit(_for_judging(statement, subjects), statement.subject.name)
-        if abs(merit) >= FAINT:
+        # A small model calls a neutral aside good, so praise that names no option needs words of praise.
+        aside = merit > 0 and statement.certainty < 1 and not statement.slant and tone(statement.words) <= 0
+        if abs(merit) >= FAINT and not aside:
             found.append(_judged(statement, merit, situation))
     if len(situation.options) == 1 and len(subjects) == 2 and form_of(situation.question).kind == "proposal":
         # Doing and not doing are two sides of one coin: what speaks against one speaks for the other.
