@@ -194,5 +194,7 @@ def _inheritance(store: Store, parent: str, failures: bool) -> dict[str, Json]:
     return {
         key: entry.result | {"inherited_from": parent}
         for key, entry in hold({}, history.entries).items()
-        if entry.kind in INHERITED_KINDS and isinstance(entry.result, dict) and (failures or "error" not in entry.result)
+        if entry.kind in INHERITED_KINDS
+        and isinstance(entry.result, dict)
+        and (failures or "error" not in entry.result)
     }
