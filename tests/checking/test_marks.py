@@ -55,3 +55,8 @@ def test_words_that_another_member_backed_up_are_marked_only_under_the_failed_id
     twin = CLAIMS[0].model_copy(update={"id": "C3.1", "status": "unsupported"})
     assert mark_prose(twin.text, [CLAIMS[0], twin], []) == twin.text
     assert mark_prose(f"{twin.text[:-1]} (C3.1).", [CLAIMS[0], twin], []).endswith("[failed check: C3.1]")
+
+
+def test_the_number_of_a_round_or_a_step_needs_no_claim():
+    assert flags_for("In round 2 I came round to option 1.", [], []) == []
+    assert flags_for("We lost around 2 jobs.", [], []) == ["No supported claim holds the figure 2."]

@@ -52,6 +52,7 @@ class JournalledModel:
             max_output_tokens=casting.max_output_tokens,
             timeout=run.limits.timeout,
             run_id=run.id,
+            confirm=run.journal.confirm,
         )
         with run.budget.spending(len(request.shared) + len(request.prompt)):
             try:

@@ -27,6 +27,9 @@ class Effects(Protocol):
     async def effect(self, path: str, kind: str, request: Json, perform: Perform) -> Entry:
         """The held entry, or else a new one with the result of `perform`."""
 
+    async def confirm(self) -> None:
+        """Raise if the run has been cancelled or taken over, so that nothing more is paid for."""
+
 
 class NotRecorded(MootError):
     """A replay reached an effect that its journal does not hold."""
@@ -73,3 +76,6 @@ class Recording:
         if entry is None:
             raise NotRecorded(path)
         return entry
+
+    async def confirm(self) -> None:
+        """A recording has no lease to lose."""

@@ -1,6 +1,7 @@
 """A run's journal, open for writing: every effect goes through it, and none that it holds is performed again."""
 
 import asyncio
+import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
@@ -23,6 +24,7 @@ __all__ = ["Effects", "Journal", "NotRecorded", "Recording"]
 
 # What a fork takes from its parent: the effects that cost money or a person's time.
 INHERITED_KINDS = frozenset({"model", "judge", "web", "fetch", "gate"})
+_CHECKS_PER_LEASE = 10
 
 
 class Journal:
@@ -33,6 +35,7 @@ class Journal:
         self._redactor = redactor
         self._guard = guard
         self._lease = Lease(run_id)
+        self._checked_at = float("-inf")
         self._held: dict[str, Entry] = {}
         self._inheritance: dict[str, Json] = {}
         self._in_flight: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -80,10 +83,7 @@ class Journal:
         key = effect_key(path, request)
         async with self._in_flight[key]:
             if key not in self._held:
-                refusal = await asyncio.wrap_future(self._writer.submit(self._lease.check, writes=False))
-                self._settle()
-                if refusal:
-                    raise refusal
+                await self._check_lease()
             if key in self._held:
                 return self._held[key]
             if self._guard:
@@ -94,6 +94,20 @@ class Journal:
             entry = self._seal(kind, path, key, masked_request, self._redactor.json(result))
             await self._commit(entry, lambda connection: self._lease.append(connection, entry))
             return entry
+
+    async def confirm(self) -> None:
+        # A check can itself be overtaken by a freeze, but one that is merely slow must not be repeated for ever.
+        for _ in range(2):
+            if time.monotonic() - self._checked_at > self._lease.seconds / _CHECKS_PER_LEASE:
+                await self._check_lease()
+
+    async def _check_lease(self) -> None:
+        asked_at = time.monotonic()
+        refusal = await asyncio.wrap_future(self._writer.submit(self._lease.check, writes=False))
+        self._settle()
+        if refusal:
+            raise refusal
+        self._checked_at = max(self._checked_at, asked_at)
 
     async def try_again(self, keys: Sequence[str]) -> None:
         """These keys no longer count as held, and the run goes on."""

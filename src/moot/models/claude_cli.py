@@ -53,6 +53,8 @@ class ClaudeCliChat:
         return await self._retrier.call(lambda: self._attempt(request), timeout=request.timeout, run_id=request.run_id)
 
     async def _attempt(self, request: ChatRequest) -> ChatReply:
+        if request.confirm:
+            await request.confirm()
         # Otherwise an `@path` in the evidence would make the program attach that file to the prompt.
         environment = {**os.environ, "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"}
         environment.pop(

@@ -1,6 +1,6 @@
 """The one-method ports behind which every model and search service sits."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -8,6 +8,9 @@ from moot.errors import MootError
 from moot.record.base import Data
 from moot.record.evidence import Passage
 from moot.record.replies import Situation
+
+Confirm = Callable[[], Awaitable[None]]
+"""Awaited just before each attempt is sent. It raises if the run no longer wants the call."""
 
 FailureKind = Literal[
     "auth", "unknown_model", "quota", "bad_request", "rate_limit", "server", "timeout", "connection", "malformed"
@@ -37,6 +40,7 @@ class ChatRequest:
     timeout: float = 120.0
     run_id: str = ""
     """Only for sharing a provider's capacity fairly between runs."""
+    confirm: Confirm | None = None
 
 
 class ChatReply(Data):

@@ -16,6 +16,7 @@ _COUNTS_THE_ARGUMENT = re.compile(
     r" (?:\w+ )?(?:option|alternative|member|analyst|editor|dissenter|reason|concern|risk|question|point|thing|claim"
     r"|side|way|step|tension|source|argument)s\b"
 )
+_NAMES_A_PART = re.compile(r"(?i)\b(?:round|option|step|phase|stage|position) $")
 _subject = lru_cache(maxsize=2048)(subject_of)
 
 
@@ -66,7 +67,10 @@ def _weakly_held(text: str, weak: list[Figure]) -> Iterator[_Finding]:
 
 
 def _counts_the_argument(figure: Figure, text: str) -> bool:
-    """Such as "two main risks", which is no statement about the world."""
+    """Such as "two main risks" or "in round 2", which are no statements about the world."""
+    start = figure.span[0]
+    if figure.text.isdecimal() and len(figure.text) < 3 and _NAMES_A_PART.search(text, max(0, start - 20), start):
+        return True
     return figure.text.isalpha() and _COUNTS_THE_ARGUMENT.match(text, figure.span[1]) is not None
 
 

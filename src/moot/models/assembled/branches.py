@@ -31,7 +31,7 @@ def proposal(situation: Situation, reader: Reader) -> ProposalReply:
     pros = [finding for finding in _findings(situation, reader) if finding.value > 0][:2]
     grounds = " ".join(finding.text for finding in pros) or "No evidence found so far speaks for it."
     return ProposalReply(
-        summary=f"{_branch(situation).title.rstrip('.')}. {grounds}",
+        summary=grounds,
         claims=[finding.claim() for finding in _new(situation, pros)],
         children=expansion(situation, reader).children,
     )
@@ -69,7 +69,7 @@ def refinement(situation: Situation, reader: Reader) -> RefinementReply:
             rebuttals.append(RebuttalDraft(objection=objection.id, claim=remedy.claim()))
     answered = {rebuttal.objection for rebuttal in rebuttals}
     unanswered = [objection for objection in situation.objections if objection.id not in answered]
-    summary = [f"{_branch(situation).title.rstrip('.')}.", *(finding.text for finding in pros[:2])]
+    summary = [finding.text for finding in pros[:2]]
     summary += [f"The evidence leaves this unanswered: {objection.text}" for objection in unanswered[:1]]
     claims = [finding.claim() for finding in _new(situation, pros)[:2]]
     return RefinementReply(summary=" ".join(summary), claims=claims, rebuttals=rebuttals)

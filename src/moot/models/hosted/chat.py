@@ -58,7 +58,7 @@ class HostedChat:
 
     async def _complete(self, request: ChatRequest) -> Completion:
         wire = _FORMATS[self._spec.provider]
-        outgoing = wire.write(self._endpoint, self._spec.name, request)
+        outgoing = replace(wire.write(self._endpoint, self._spec.name, request), confirm=request.confirm)
         return await self._retrier.call(
             lambda: exchange(self._endpoint, outgoing, wire.read), timeout=request.timeout, run_id=request.run_id
         )

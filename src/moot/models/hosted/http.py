@@ -12,7 +12,7 @@ import aiohttp
 
 from moot.models.hosted.endpoint import Endpoint
 from moot.models.hosted.failures import failure
-from moot.models.ports import ModelError
+from moot.models.ports import Confirm, ModelError
 
 T = TypeVar("T")
 
@@ -26,16 +26,26 @@ class HttpRequest:
     """Without one, the request is a GET."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     params: Mapping[str, str] | None = None
+    confirm: Confirm | None = None
+
+
+async def _before_sending(_session: object, context: Any, _parameters: object) -> None:
+    """After any queue, backoff and handshake, in each of which the run may have been cancelled or taken over."""
+    if confirm := context.trace_request_ctx["confirm"]:
+        await confirm()
 
 
 class _Pool:
     def __init__(self) -> None:
         self.users = 0
+        hooks = aiohttp.TraceConfig()
+        hooks.on_request_headers_sent.append(_before_sending)
         self.session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),  # The throttle decides how many calls are in flight,
             timeout=aiohttp.ClientTimeout(),  # and the retry loop how long each may take.
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": "moot"},
+            trace_configs=[hooks],
         )
         self.lifetime = self._live()
 
@@ -93,6 +103,7 @@ async def _send(endpoint: Endpoint, request: HttpRequest) -> tuple[aiohttp.Clien
             params=request.params,
             headers=request.headers,
             proxy=_proxy(endpoint),
+            trace_request_ctx={"confirm": request.confirm},
             allow_redirects=False,  # A redirect would carry the key to wherever it points.
         ) as response:
             return response, await _bounded_body(response, endpoint)
