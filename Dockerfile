@@ -8,8 +8,8 @@ COPY src /source/src
 ARG EXTRAS=local,postgres,temporal
 RUN pip install --no-cache-dir "/source[${EXTRAS}]" && rm -rf /source
 
-RUN useradd --create-home moot && install -d -o moot /data /evidence
-USER moot
+RUN useradd --create-home --uid 1000 moot && install -d -o moot /data /evidence
+USER 1000
 ENV MOOT_HOME=/data/moot HF_HOME=/data/models
 WORKDIR /evidence
 EXPOSE 8765
