@@ -3,7 +3,7 @@ import asyncio
 import pytest
 import sqlalchemy as sa
 
-from moot.journal.journal import NotRecorded, Recording
+from moot.journal.journal import JUST_NOW_SECONDS, NotRecorded, Recording
 from tests.journal.helpers import create, fails, giving, never, opened, sql
 
 pytestmark = pytest.mark.anyio
@@ -95,6 +95,7 @@ async def test_a_cancel_request_stops_the_next_call_once(store):
         await journal.effect("one", "model", {}, giving({}))
         store.request_cancel("run")
         await journal.effect("one", "model", {}, never)
+        await asyncio.sleep(JUST_NOW_SECONDS)
         with fails("cancelled"):
             await journal.effect("two", "model", {}, never)
     async with opened(store) as journal:
@@ -146,6 +147,7 @@ async def test_another_hosts_lease_is_taken_only_once_it_expires(store):
     async with opened(store) as old:
         sql(store, "UPDATE runs SET lease_expires = 1")
         async with opened(store):
+            await asyncio.sleep(JUST_NOW_SECONDS)
             with fails("lease_lost"):
                 await old.effect("ask", "model", {}, never)
             with fails("lease_lost"):

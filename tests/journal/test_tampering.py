@@ -1,7 +1,7 @@
 import asyncio
 from dataclasses import fields, replace
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from moot.journal.chain import Entry, digest, entry_hash, verify
@@ -92,6 +92,8 @@ any_json = st.recursive(
 
 
 @given(any_json)
+@example({"\ud800": "\x00"})
+@example([1e-7, 1e22, -0.0, 5e-324, 10**40, float("nan"), "\\u0000"])
 def test_storing_changes_no_digest(value):
     assert digest(as_stored(value)) == digest(value)
     assert encode(as_stored(value)) == encode(value)

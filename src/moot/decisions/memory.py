@@ -2,8 +2,10 @@
 
 import math
 import textwrap
+from functools import lru_cache
+from itertools import islice
 
-from moot.decisions.decision import RESOLUTION, Decision, Listing, Note
+from moot.decisions.decision import RESOLUTION, Listing, Note
 from moot.decisions.store import Decisions
 from moot.decisions.weighting import Outcome, TrackRecord, fit, weigh
 from moot.decisions.words import stems
@@ -62,24 +64,29 @@ def _since(resolution: Note) -> str:
 
 def related(decisions: Decisions, question: str, limit: int = 2) -> list[Passage]:
     """The latest decision on each of the nearest other questions. A run must not cite its own earlier answer."""
-    asked = frozenset(stems(question[:_LONGEST_TITLE_READ])) - _ABOUT_DECIDING
+    asked = _subject(question[:_LONGEST_TITLE_READ])
     seen, alike = {asked}, []
     for id, title in decisions.latest_titles(DECISIONS_SEARCHED):
-        words = frozenset(stems(title[:_LONGEST_TITLE_READ])) - _ABOUT_DECIDING
+        words = _subject(title[:_LONGEST_TITLE_READ])
         shared = len(words & asked)
         if shared >= _LEAST_SHARED_WORDS and words not in seen:
             seen.add(words)
             alike.append((shared / math.sqrt(len(words) * len(asked)), id))
     alike.sort(key=lambda pair: -pair[0])
-    listings = [decisions.find(id) for likeness, id in alike[:_MOST_OPENED] if likeness >= _LEAST_LIKENESS]
-    settled = [found for found in listings if found.stands and found.status != "no_consensus"][:limit]
-    return list(map(_as_passage, settled, decisions.each([found.id for found in settled])))
+    opened = (decisions.summarised(id) for likeness, id in alike[:_MOST_OPENED] if likeness >= _LEAST_LIKENESS)
+    settled = (found for found in opened if found and found[0].stands and found[0].status != "no_consensus")
+    return [_as_passage(*found) for found in islice(settled, limit)]
 
 
-def _as_passage(listing: Listing, decision: Decision) -> Passage:
-    said = textwrap.shorten(_joined(decision.outcome, decision.summary), _LONGEST_SUMMARY, placeholder=" …")
+@lru_cache(maxsize=2 * DECISIONS_SEARCHED)
+def _subject(title: str) -> frozenset[str]:
+    return frozenset(stems(title)) - _ABOUT_DECIDING
+
+
+def _as_passage(decision: Listing, summary: str) -> Passage:
+    said = textwrap.shorten(_joined(decision.outcome, summary), _LONGEST_SUMMARY, placeholder=" …")
     title = textwrap.shorten(decision.title, _LONGEST_SUMMARY, placeholder=" …")
-    text = f"An earlier decision ({listing.resolution or decision.status}) on “{title}”: {said}"
+    text = f"An earlier decision ({decision.resolution or decision.status}) on “{title}”: {said}"
     return Passage.at(SOURCE_PREFIX + decision.id, (decision.date or "undated")[:10], text)
 
 

@@ -51,6 +51,18 @@ _LISTINGS = sa.select(
     _field(decisions.c.body, "outcome").label("outcome"),
     _RESOLUTION.label("resolution"),
 )
+_LATEST_TITLES = (
+    sa.select(*decisions.c["id", "title"]).order_by(decisions.c.created_at.desc()).limit(sa.bindparam("most"))
+)
+_SUMMARISED = _LISTINGS.add_columns(_field(decisions.c.body, "summary").label("summary")).where(
+    decisions.c.id == sa.bindparam("id")
+)
+_LAST_RESOLUTIONS = (
+    _NOTES.add_columns(decision_notes.c.id)
+    .where(decision_notes.c.kind == RESOLUTION)
+    .order_by(decision_notes.c.id.desc())
+    .limit(sa.bindparam("most"))
+)
 
 
 def keep(connection: sa.Connection, record: dict[str, Any]) -> None:
@@ -71,7 +83,7 @@ def put(connection: sa.Connection, decision: Decision) -> None:
         "status": decision.status,
         "review_date": decision.review_date,
         "search_text": fold("\n".join((*said, *options, *(v.text for v in decision.dissent), str(text)))),
-        "body": decision.model_dump(),
+        "body": decision.model_dump(exclude={"original"}) | {"original": decision.original},
     }
     connection.execute(_DELETE, {"id": decision.id})
     connection.execute(decisions.insert(), row)
@@ -106,8 +118,12 @@ class Decisions:
         return [found for found in self._listings(query.order_by(decisions.c.review_date, "id")) if found.stands]
 
     def latest_titles(self, limit: int) -> builtins.list[tuple[str, str]]:
-        query = sa.select(*decisions.c["id", "title"]).order_by(decisions.c.created_at.desc()).limit(limit)
-        return [(row.id, row.title) for row in self._rows(query)]
+        return self._rows(_LATEST_TITLES, most=limit)
+
+    def summarised(self, id: str) -> tuple[Listing, str] | None:
+        """A decision's line and its summary, without opening the record that it holds."""
+        rows = self._rows(_SUMMARISED, id=id)
+        return (Listing.model_validate(rows[0]._mapping), rows[0].summary) if rows else None
 
     def find(self, prefix: str) -> Listing:
         """The one decision whose id starts so."""
@@ -144,8 +160,7 @@ class Decisions:
 
     def resolutions(self, limit: int | None = None) -> dict[str, Resolution]:
         """Each decision's latest resolution, among the last `limit` that were stored."""
-        query = _NOTES.where(decision_notes.c.kind == RESOLUTION).order_by(decision_notes.c.id.desc()).limit(limit)
-        rows = sorted(self._rows(query.add_columns(decision_notes.c.id)), key=lambda row: (row.at, row.id))
+        rows = sorted(self._rows(_LAST_RESOLUTIONS, most=limit or _MOST_ROWS), key=lambda row: (row.at, row.id))
         return {row.decision_id: Resolution.model_validate(row.body) for row in rows}
 
     def add_note(self, kind: str, body: dict[str, Any], decision: str | None = None) -> Note:
@@ -176,6 +191,6 @@ class Decisions:
     def _listings(self, query: sa.Executable) -> builtins.list[Listing]:
         return [Listing.model_validate(row._mapping) for row in self._rows(query)]
 
-    def _rows(self, query: sa.Executable) -> builtins.list[Any]:
+    def _rows(self, query: sa.Executable, **values: object) -> builtins.list[Any]:
         with self.store.transaction(write=False) as connection:
-            return list(connection.execute(query))
+            return list(connection.execute(query, values).all())

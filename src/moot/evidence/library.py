@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -138,6 +139,20 @@ class Library:
         except (sqlite3.DatabaseError, DamagedError) as error:
             await asyncio.to_thread(self._start_afresh, error)
             return await self._search(files, query, method, limit, one_per_source)
+
+    async def search_each(
+        self, files: Sequence[EvidenceFile], queries: Sequence[str], *, method: LocalMethod, limit: int
+    ) -> list[list[Hit]]:
+        """Keyword queries share one trip to a thread, which on a small index costs more than a search."""
+
+        def by_keyword() -> list[list[Hit]]:
+            opened = self._shelf(files).index
+            return [_best(opened, opened.scores(w), limit, False) if w else [] for w in map(phrases, queries)]
+
+        if files and method == "keyword":
+            with suppress(sqlite3.DatabaseError, DamagedError):  # `search` mends the index.
+                return await asyncio.to_thread(by_keyword)
+        return [await self.search(files, query, method=method, limit=limit) for query in queries]
 
     async def _search(
         self, files: Sequence[EvidenceFile], query: str, method: LocalMethod, limit: int, one_per_source: bool

@@ -25,6 +25,9 @@ __all__ = ["Effects", "Journal", "NotRecorded", "Recording"]
 # What a fork takes from its parent: the effects that cost money or a person's time.
 INHERITED_KINDS = frozenset({"model", "judge", "web", "fetch", "gate"})
 _CHECKS_PER_LEASE = 10
+# How old a check of the lease may be when an effect begins: half of the shortest lease.
+JUST_NOW_SECONDS = 0.05
+_NEVER = float("-inf")
 
 
 class Journal:
@@ -35,7 +38,8 @@ class Journal:
         self._redactor = redactor
         self._guard = guard
         self._lease = Lease(run_id)
-        self._checked_at = float("-inf")
+        self._checked_at = _NEVER
+        self._released = False
         self._held: dict[str, Entry] = {}
         self._inheritance: dict[str, Json] = {}
         self._in_flight: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -82,7 +86,7 @@ class Journal:
         # The key is of the request as given, so that it is the same whatever a later machine or release masks.
         key = effect_key(path, request)
         async with self._in_flight[key]:
-            if key not in self._held:
+            if key not in self._held and time.monotonic() - self._checked_at > JUST_NOW_SECONDS:
                 await self._check_lease()
             if key in self._held:
                 return self._held[key]
@@ -92,8 +96,17 @@ class Journal:
             result = self._inheritance[key] if key in self._inheritance else await perform()
             # Nothing is awaited from here until the write is queued, so cancelling cannot lose the result.
             entry = self._seal(kind, path, key, masked_request, self._redactor.json(result))
-            await self._commit(entry, lambda connection: self._lease.append(connection, entry))
+            await self._commit(entry, lambda connection: self._append_and_check(connection, entry))
             return entry
+
+    def _append_and_check(self, connection: Connection, entry: Entry) -> None:
+        self._lease.append(connection, entry)
+        self._check_within(connection)
+
+    def _check_within(self, connection: Connection) -> None:
+        """The next effect mostly follows at once, and is spared a transaction of its own."""
+        asked_at = time.monotonic()
+        self._checked_at = asked_at if self._lease.is_wanted(connection) else _NEVER
 
     async def confirm(self) -> None:
         # A check can itself be overtaken by a freeze, but one that is merely slow must not be repeated for ever.
@@ -139,16 +152,20 @@ class Journal:
                     also(connection, stored)
 
         await self._commit(entry, write)
+        self._released = True
         return stored
 
     def _take(self, connection: Connection) -> list[Entry]:
         self._lease.acquire(connection)
+        self._check_within(connection)
         history = read_history(connection, self.run_id)
         history.verify()
         return history.entries
 
     async def _close(self, *, paused: bool) -> None:
         self._writer.let_lapse(self._lease)
+        if self._released:
+            return
         last = self._last()
         # A stopped run that was only opened and closed again is as it was.
         status = last.result["status"] if last and last.kind == "stop" else "interrupted"

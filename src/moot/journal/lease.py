@@ -112,6 +112,10 @@ class Lease:
             return RunError(f"Run {self.run_id} was cancelled.", code="cancelled", run_id=self.run_id)
         return None
 
+    def is_wanted(self, connection: sa.Connection) -> bool:
+        """As `check`, for a caller that will not stop the run, so that a request to cancel is not spent."""
+        return connection.execute(_CANCEL_REQUESTED, {"run": self.run_id, "our_epoch": self._epoch}).scalar() is False
+
     def append(self, connection: sa.Connection, entry: Entry) -> bool:
         """Write the entry if the epoch is still ours. False if an earlier attempt has already committed it."""
         fence = {"run": self.run_id, "our_epoch": self._epoch}

@@ -5,6 +5,8 @@ import math
 import re
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 Json = Any
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -31,7 +33,23 @@ def encode(value: Json, *, sort_keys: bool = False) -> bytes:
 
 def as_stored(value: Json) -> Json:
     """A copy of the value, exactly as a later load gives it."""
-    return json.loads(encode(value))
+    return decode(encode_unhashed(value))
+
+
+def encode_unhashed(value: Json) -> bytes:
+    """Reads back as `encode`'s text does, and is several times quicker. Its spelling of numbers is not ours to fix."""
+    try:
+        data = to_json(value, inf_nan_mode="null")
+    except ValueError:
+        return encode(value)
+    return encode(value) if b"\\u0000" in data else data
+
+
+def decode(data: str | bytes) -> Json:
+    try:
+        return from_json(data)
+    except (ValueError, TypeError):  # It takes less nesting than the standard library, and no lone surrogate.
+        return json.loads(data)
 
 
 def _mended(value: Json) -> Json:

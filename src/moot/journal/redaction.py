@@ -23,6 +23,8 @@ _FIELD_NAME = re.compile("[a-z_]{1,24}")
 _JSON_START = re.compile(r'\s*+[\[{"]')
 _JSON_SCALAR = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|-?\d[\d.eE+-]*+')
 _MOST_PASSES = 8
+_MOST_REMEMBERED = 2_048
+_LONGEST_REMEMBERED = 8_000
 
 
 class Redactor:
@@ -32,6 +34,8 @@ class Redactor:
         self._patterns = [_compiled(pattern) for pattern in patterns]
         self._secrets = {form for secret in secrets if secret for form in (secret, json.dumps(secret)[1:-1])}
         self.fingerprint = digest([RULES_VERSION, sorted(patterns)])[:16]
+        # Every run pins the same personas and prompts, and every seat's request repeats the same start and schema.
+        self._known_clean: set[str] = set()
 
     @classmethod
     def from_environment(cls, patterns: Sequence[str] = ()) -> Self:
@@ -40,7 +44,13 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """The text with its secrets masked. Lines keep their numbers, and JSON stays JSON."""
+        if text in self._known_clean:
+            return text
         masked = self._masked(text)
+        if masked == text and len(text) <= _LONGEST_REMEMBERED:
+            if len(self._known_clean) >= _MOST_REMEMBERED:
+                self._known_clean.clear()
+            self._known_clean.add(text)
         if masked != text and _is_json(text) and not _is_json(masked):
             return self._masked_json_text(text)
         return masked
@@ -48,7 +58,8 @@ class Redactor:
     def json(self, value: Json) -> Json:
         """A copy of the value with every string masked. Field names and digests are structure, and stay."""
         if isinstance(value, str):
-            return value if _SHA256.fullmatch(value) and value not in self._secrets else self.text(value)
+            is_digest = len(value) == 64 and _SHA256.fullmatch(value) and value not in self._secrets
+            return value if is_digest else self.text(value)
         if isinstance(value, dict):
             return {self._name(name): self._field(name, item) for name, item in value.items()}
         if isinstance(value, list | tuple):

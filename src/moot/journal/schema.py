@@ -1,6 +1,5 @@
 """The store's tables as they are today. `migrations/` holds the way here."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.types import TypeDecorator, UserDefinedType
 
-from moot.journal.payload import Json, encode, storable
+from moot.journal.payload import Json, decode, encode_unhashed, storable
 
 
 class Payload(UserDefinedType[Json]):
@@ -18,7 +17,7 @@ class Payload(UserDefinedType[Json]):
     should_evaluate_none = True
 
     def bind_processor(self, dialect: sa.Dialect) -> Callable[[Json], str]:
-        return lambda value: encode(value).decode()
+        return lambda value: encode_unhashed(value).decode()
 
     def column_expression(self, colexpr: sa.ColumnElement[Json]) -> sa.ColumnElement[Json]:
         return sa.type_coerce(sa.cast(colexpr, sa.Text), self)
@@ -29,7 +28,7 @@ class Payload(UserDefinedType[Json]):
 
 def _parsed(text: str | None) -> Json:
     try:
-        return None if text is None else json.loads(text)
+        return None if text is None else decode(text)
     except (ValueError, RecursionError):
         return text  # Someone edited it. The chain's check says which entry.
 

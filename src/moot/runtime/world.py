@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from itertools import zip_longest
 from pathlib import Path
+from typing import Literal
 
 from moot.engine.brief import Brief, Limits
 from moot.engine.steps.retrieve import prompt_size
@@ -44,6 +45,7 @@ class LiveWorld:
         self._pending, self._ask = pending, ask
         self._chats: dict[str, ChatModel] = {}
         self._library: Library | None = None
+        self._whole: list[Passage] | Literal["unread"] | None = "unread"
         self._one_at_a_time = asyncio.Lock()
 
     def open(self) -> None:
@@ -71,11 +73,13 @@ class LiveWorld:
         sources = self._brief.sources
         library = await self._shelved()
         room = self._brief.preset.evidence_characters
-        whole = await asyncio.to_thread(library.passages, sources.files, most_characters=room)
+        if self._whole == "unread":
+            self._whole = await asyncio.to_thread(library.passages, sources.files, most_characters=room)
+        whole = self._whole
         if whole is not None and len(whole) <= limit and sum(map(prompt_size, whole)) <= room:
             return whole
         method = "keyword" if sources.method == "web" else sources.method
-        rankings = [await library.search(sources.files, line, method=method, limit=limit) for line in query.split("\n")]
+        rankings = await library.search_each(sources.files, query.split("\n"), method=method, limit=limit)
         in_turn = (hit.passage for rank in zip_longest(*rankings) for hit in rank if hit)
         return list({passage.id: passage for passage in [*in_turn, *(whole or ())]}.values())[:limit]
 
