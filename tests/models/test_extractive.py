@@ -57,6 +57,9 @@ async def reply(task, given, must_choose=False):
         ("Does smoking or drinking cause gout?", ("Yes", "No")),
         ("How should we cut churn?", ()),
         ("What should we do about late or missing parcels?", ()),
+        ("Move the queue to Redis?", ("Move the queue to Redis", "Do not move the queue to Redis")),
+        ("Do cats purr?", ("Yes", "No")),
+        ("Write up our options", ()),
     ],
 )
 def test_options_follow_from_the_form_of_the_question(question, options):

@@ -78,6 +78,8 @@ def form_of(question: str) -> Form:
         return Form("change", (capitalised(new), capitalised(old)), (new, old))
     if action:
         return Form("proposal", (capitalised(action), f"Do not {action}"), (action, ""))
+    if question.rstrip().endswith("?") and _is_imperative(asked):
+        return Form("proposal", (capitalised(asked), f"Do not {asked[0].lower()}{asked[1:]}"), (asked, ""))
     if re.match(r"(?i)should\b|.*\b(?:worth it|a good idea)$", asked):
         return Form("proposal", ("Yes", "No"), (asked, ""))
     return Form("factual", ("Yes", "No")) if factual else Form("open")
@@ -88,6 +90,11 @@ def _asked(question: str) -> str:
     parts = re.split(r"(?<=[.!?])(?<!vs\.) (?=[A-Z])", plain(question))
     asking = [part for part in parts if part.endswith("?")] or parts[:1]
     return next((part for part in asking if _OR.search(part)), asking[0])[:MOST_CHARACTERS].rstrip("?.! ")
+
+
+def _is_imperative(asked: str) -> bool:
+    """As in "Move the queue to Redis?", which leaves out the "Should we"."""
+    return bool(_VERB.match(asked.lower())) and " " in asked and not _AUXILIARY.search(asked)
 
 
 def _alternatives(asked: str, action: str) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ CACHED_PREFIXES = 4
 _PR_SET_PDEATHSIG = 1
 
 
-def main(folder: str, parent: int, load_seconds: float) -> None:
+def main(folder: str, quantisation: str, parent: int, load_seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -37,7 +37,7 @@ def main(folder: str, parent: int, load_seconds: float) -> None:
         library: Any = mistralrs  # Its stubs declare the variants of `Which` in a way that cannot be called.
         model = library.Runner(
             which=library.Which.Plain(model_id=folder),
-            in_situ_quant="Q8_0",
+            in_situ_quant=quantisation,
             max_seqs=1,
             prefix_cache_n=CACHED_PREFIXES,
             token_source="none",
@@ -74,5 +74,5 @@ def _reply(response: Any) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]))
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]), float(sys.argv[4]))
     os._exit(0)  # The library's threads are not waited for.

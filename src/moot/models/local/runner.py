@@ -12,6 +12,7 @@ from typing import Any
 
 from moot.errors import InputError
 from moot.models.hub import download
+from moot.models.local import machine
 from moot.models.local.process import Child
 from moot.models.ports import ModelError
 
@@ -96,10 +97,11 @@ class Runner:
             arguments = (
                 Path(__file__).with_name("engine.py"),
                 self._folder,
+                machine.quantisation(),
                 os.getpid(),
                 LOAD_SECONDS + WATCHDOG_GRACE,
             )
-            self._child = Child([sys.executable, "-P", *map(str, arguments)], _environment())
+            self._child = Child([sys.executable, "-P", *map(str, arguments)], machine.environment())
             if error := self._child.receive(LOAD_SECONDS, abandoned).get("error"):
                 self._child.end()
                 raise InputError(f"the model in {self._folder} could not be loaded: {_first_line(error)}")
@@ -116,18 +118,6 @@ def runner_for(name: str) -> Runner:
 @cache
 def _runner_in(folder: Path) -> Runner:
     return Runner(folder)
-
-
-def _environment() -> dict[str, str]:
-    """The library takes these settings from the environment alone."""
-    settings = {}
-    if sys.platform != "win32":
-        # Its threads spin while they wait for each other, so on a busy machine one is far faster than several.
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        idle = cores - int(os.getloadavg()[0])
-        if idle <= cores // 2:
-            settings["RAYON_NUM_THREADS"] = str(max(1, idle))
-    return {**settings, **os.environ, "RUST_LOG": "off"}
 
 
 def _first_line(error: str) -> str:
