@@ -161,6 +161,11 @@ async def test_weights_decide_mixed_evidence():
         assert {ballot.option for ballot in votes} == {vote}
 
 
+async def test_a_fact_that_names_no_aspect_takes_that_of_its_passage():
+    ballot = await reply("ballot", situation("Alder crashed twice. Alder was terrible. Birch is reliable."))
+    assert {claim.text: claim.criterion for claim in ballot.claims}["Alder was terrible."] == "risk"
+
+
 async def test_lenses_differ_on_mixed_evidence():
     lenses = [Lens(name=domain, domains=[domain]) for domain in ("finance", "reliability")]
     ballots = [await reply("ballot", situation(f"{MIXED} Birch is stable.", lens=lens)) for lens in lenses]

@@ -36,7 +36,8 @@ class Finding:
 def finding_of(
     text: str, cited: list[tuple[Passage, str]], option: str | None, value: float, about: str, situation: Situation
 ) -> Finding:
-    aspect = aspect_of(about) or aspect_of(cited[0][0].heading.rpartition(" > ")[2]) or GENERAL
+    source = cited[0][0]
+    aspect = aspect_of(about) or aspect_of(source.heading.rpartition(" > ")[2]) or aspect_of(source.text) or GENERAL
     grave = value < 0 and is_grave(about) and tone(about) < 0
     return Finding(
         text=text,
