@@ -1,5 +1,10 @@
 """The errors that Moot raises on purpose. A user's mistake and a run's failure are different types."""
 
+import re
+
+# Pydantic puts these before a validator's own words.
+_VALIDATOR_PREFIX = re.compile(r"(?:^|(?<=: ))(?:Value error|Assertion failed), ")
+
 
 class MootError(Exception):
     """Base of every error that Moot reports without a traceback. `code` is stable, for programs."""
@@ -8,8 +13,8 @@ class MootError(Exception):
     code = "failed"
 
     def __init__(self, message: str, *, code: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+        self.message = _VALIDATOR_PREFIX.sub("", message)
+        super().__init__(self.message)
         if code is not None:
             self.code = code
 

@@ -111,8 +111,7 @@ def _presets(layers: list[Layer], rounds: int | None) -> dict[str, Preset]:
             except ValidationError as error:
                 problem = error.errors()[0]
                 where = ".".join(["presets", name, *map(str, problem["loc"])])
-                cause = problem["msg"].removeprefix("Value error, ")
-                raise layer.error(["presets", name], f"{where}: {cause}.") from None
+                raise layer.error(["presets", name], f"{where}: {problem['msg']}.") from None
     return presets
 
 

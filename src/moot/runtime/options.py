@@ -105,7 +105,7 @@ def configured(options: Mapping[str, Any], known: type = RunOptions) -> Config:
     except ValidationError as error:
         problem = error.errors()[0]
         flag = "--" + str(problem["loc"][0]).replace("_", "-")
-        raise InputError(f"{flag}: {problem['msg'].removeprefix('Value error, ')}") from None
+        raise InputError(f"{flag}: {problem['msg']}") from None
     change = {name: getattr(checked, name) for name in given}
     change["allow_hosts"] = [*checked.allow_hosts, *config.allow_hosts]
     # A model named on the command line plays every role that the same command line does not give to another.
