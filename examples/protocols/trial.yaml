@@ -3,7 +3,7 @@ name: trial
 description: Each option is argued for and against, and then a jury votes on the checked claims.
 steps:
   - {ask: frame}
-  - {gate: evidence, when: has_evidence}
+  - {gate: evidence, when: has_sources}
   - {retrieve: question}
   - id: hearing
     for_each: options

@@ -70,6 +70,7 @@ _METRICS: dict[str, Callable[[Scope], object]] = {
     "clear": lambda s: s.board.frame.clear or not s.board.frame.follow_up_questions,
     "clarified": lambda s: s.board.clarified,
     "has_evidence": has_evidence,
+    "has_sources": lambda s: has_evidence(s) or bool(s.brief.code or s.brief.sources.recalled),
     "gates_enabled": lambda s: s.brief.protocol.gates_enabled if s.brief.gates is None else s.brief.gates,
     "round": lambda s: s.board.rounds,
     "settled": _settled,

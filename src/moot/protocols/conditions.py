@@ -15,6 +15,7 @@ Metric = Literal[
     "clear",
     "clarified",
     "has_evidence",
+    "has_sources",
     "gates_enabled",
     "round",
     "settled",
