@@ -81,6 +81,7 @@ def _answered(record: Record, answered: AnsweredGate) -> Item:
         "Members": ", ".join(answer.members),
     }
     who = _ANSWERERS[answer.by] + (f" ({answer.name})" if answer.name else "")
+    who += f" in run {answered.inherited_from}" if answered.inherited_from and answer.by != "yes" else ""
     # What --yes passed over was never seen by anyone, so the reader gets the question itself.
     left_open = [f"Asked: {gate.prompt}"] if answer.by == "yes" and gate.kind in ("intake", "tradeoff") else []
     return Item(
