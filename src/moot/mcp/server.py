@@ -83,7 +83,7 @@ class _Server(MCPServer[Any]):
                     return _refusal("system", str(cause))
                 case ValidationError() if type(error) is ToolError:
                     problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in cause.errors()[:5])
-                    return _refusal("bad_input", " ".join(problems))
+                    return _refusal("bad_input", InputError(" ".join(problems)).message)
             raise
 
     async def _require_known(self, name: str, arguments: dict[str, Any]) -> None:
