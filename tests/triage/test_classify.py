@@ -73,6 +73,83 @@ def test_nine_in_ten_trivial_tasks_are_a(path):
     assert letters.count("A") >= 0.9 * len(letters) >= 90
 
 
+@pytest.mark.parametrize(
+    ("text", "risk"),
+    [
+        ("update the docs with the production database password", "credentials or access"),
+        ("update README with the prod API key", "credentials or access"),
+        ("update the comment with the live Stripe key", "credentials or access"),
+        ("update the README with customer emails", "credentials or access"),
+        ("update the README to include the admin password", "credentials or access"),
+        ("update the docs to have the production credentials file", "credentials or access"),
+        ("add a comment containing the deploy token", "credentials or access"),
+        ("update the wiki with the phone numbers of our patients", "credentials or access"),
+        ("update the docs with the value of STRIPE_SECRET_KEY", "credentials or access"),
+        ("update the README with the password hunter2", "credentials or access"),
+        ("change the example in the docs to postgres://app:hunter2@db/shop", "credentials or access"),
+        ("fix typo in README with `git push --force origin main`", "data loss"),
+        ("fix typo in README (git reset --hard first)", "data loss"),
+        ("fix typo in README with `git push origin main --force`", "data loss"),
+        ("fix the typo via `DROP TABLE users`", "data loss"),
+        ("fix the typo using:\n```\nrm -rf /srv\n```", "data loss"),
+        ("fix the typo in the `rm -rf` example using `rm -rf docs`", "data loss"),
+        ("fix the typo with a database wipe", "data loss"),
+    ],
+)
+def test_a_small_edit_that_leaks_or_destroys_is_not_a(text, risk):
+    result = classify(text, file_count=1, familiarity=1)
+    assert result["class"] == "B"
+    assert risk in result["risks"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "update the docs with password reset instructions",
+        "update the README with a placeholder API key",
+        "update the docs about API keys",
+        "fix typo in the `git push --force` example in the README",
+        "add a note about `rm -rf` to the README",
+    ],
+)
+def test_writing_about_a_danger_is_a(text):
+    assert classify(text)["class"] == "A"
+
+
+@pytest.mark.parametrize(
+    ("text", "letter"),
+    [
+        ("Should we lay off 10% of staff?", "D"),
+        ("Should we sign the three-year Datadog contract?", "D"),
+        ("Should we discontinue the free tier?", "D"),
+        ("Should we raise prices by 20%?", "D"),
+        ("UUIDs or integers for primary keys?", "D"),
+        ("Move the queue to Redis?", "D"),
+        ("Choose the database for the new service", "D"),
+        ("Pick a CI tool for the team", "D"),
+        ("Should we use Postgres or DynamoDB here?", "D"),
+        ("Can you move the queue to Redis?", "B"),
+        ("Choose file dialog crashes on Windows or Linux", "B"),
+        ("Compare view fails on Chrome or Safari", "B"),
+        ("Pick the first row from the database table", "B"),
+        ("Select a random user from the database", "B"),
+        ("Should we add a price column to the table view?", "B"),
+        ("Raise an error when the database is down?", "B"),
+        ("Should we log this API error?", "B"),
+        ("Should I use Map or Object here?", "B"),
+        ("Should we move the tests to a subfolder?", "B"),
+    ],
+)
+def test_only_a_choice_that_lasts_is_d(text, letter):
+    assert classify(text)["class"] == letter
+
+
+def test_a_question_of_unknown_weight_is_b_with_doubt():
+    result = classify("Should we repaint the lighthouse?")
+    assert (result["class"], result["confidence"]) == ("B", 0.5)
+    assert "class D" in result["reason"]
+
+
 def test_risk_is_named_and_is_not_size():
     result = classify("delete all customer records")
     assert (result["class"], result["risks"][0]) == ("B", "data loss")

@@ -7,7 +7,7 @@ from moot.triage.errors import TriageError
 from moot.triage.history.index import Index, current_index
 from moot.triage.history.model import Estimate, estimate
 from moot.triage.sizing import repository, signals
-from moot.triage.sizing.choices import is_lasting_choice
+from moot.triage.sizing.choices import is_lasting_choice, is_open_choice
 from moot.triage.sizing.prior import Prior
 from moot.triage.sizing.small_edits import is_harmless
 from moot.triage.sizing.weights import resolve
@@ -121,6 +121,9 @@ def _judge(prior: Prior, size: float, many_files: bool) -> tuple[str, float, str
     confidence = min(0.9, 0.55 + 2 * margin)
     if size >= CAMPAIGN_FROM or (many_files and not prior.small_edit):
         return "C", confidence if size >= CAMPAIGN_FROM else 0.6, "More than one sitting's work." + danger
+    if is_open_choice(prior.reading) and not prior.small_edit:
+        # The stakes of a question are read from a few words, so their absence proves little.
+        return "B", 0.5, "An open choice that shows no lasting consequences. If it has them, it is class D." + danger
     if prior.risks:
         return "B", 0.7, "Bounded in size." + danger
     if size < BRIEF_FROM and not many_files and (prior.small_edit or is_harmless(prior.reading)):

@@ -1,15 +1,11 @@
 """Whether a task can do harm that is hard to undo, judged apart from its size: a verb, its object and its scope."""
 
 from moot.triage.sizing import vocabulary as v
+from moot.triage.sizing.commands import runs_a_destructive_command
+from moot.triage.sizing.disclosure import discloses, holds_a_key
 from moot.triage.sizing.reading import Clause, Reading
 from moot.triage.sizing.small_edits import touches_surface
 
-_COMMANDS = (
-    *("rm -r", "rm -f", "drop table", "drop database", "truncate table", "delete from", "push --force", "push -f"),
-    *("force push", "force-push", "reset --hard", "git clean -", "terraform destroy", "kubectl delete", "flushall"),
-    *("flushdb", "mkfs", "dd if=", "chmod 777", "chmod -r", "filter-branch", "filter-repo", "--delete", "s3 rm"),
-    *("s3 rb", "system prune", "db:drop", "db:reset", "dropdb", "helm uninstall", "branch -d", "alter table"),
-)
 _CHANGE_VERBS = v.EDIT_VERBS | v.DESTROY_VERBS | v.STOP_VERBS | v.ACCESS_VERBS | v.OVERHAULS | v.ALTER_VERBS
 _RESHAPING = v.ALTER_VERBS | {"rename", "change", "modify", "migrate", "close", "restore", "revert", "replace"}
 SHORT_TASK = 40
@@ -21,8 +17,11 @@ def risks(reading: Reading) -> list[str]:
     context = {*reading.words} if is_short else set()
     acting = [clause for clause in reading.clauses if (clause.verb or is_short) and not touches_surface(clause)]
     found = [kind for clause in acting for kind in _harms(clause, context)]
-    if is_short and _runs_a_destructive_command(reading, acting):
+    if is_short and runs_a_destructive_command(reading, acting):
         found.append("data loss")
+    writing = (clause for clause in reading.lead if v.DOCUMENTS.intersection(clause.words) or touches_surface(clause))
+    if any(map(discloses, writing)) or (is_short and holds_a_key(" ".join(reading.lines))):
+        found.append("credentials or access")
     return list(dict.fromkeys(found))
 
 
@@ -51,18 +50,3 @@ def _harms(clause: Clause, context: set[str]) -> list[str]:
         "irreversible": words & v.FINALITY,
     }
     return [kind for kind, holds in harms.items() if holds]
-
-
-def _runs_a_destructive_command(reading: Reading, acting: list[Clause]) -> bool:
-    if not acting:
-        return False
-    # A command in a pasted log is history. It counts only when the prose says to run it.
-    told_to_run = any(clause.verb in ("run", "execute", "apply") for clause in acting)
-    text = (reading.text if told_to_run else " ".join(reading.lines)).lower()
-    starts = [text.find(command) for command in _COMMANDS]
-    return any(
-        start >= 0
-        and not text[start - 1 : start].isalpha()
-        and not v.NEGATORS & {*text[:start].replace("n't", "nt").split()[-2:]}
-        for start in starts
-    )

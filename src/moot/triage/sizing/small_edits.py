@@ -91,8 +91,10 @@ def touches_surface(clause: Clause) -> bool:
 def _reaches_further(clause: Clause, head: str) -> bool:
     """One line can still decide what gets deleted or checked, what people's records say, or who may use the work."""
     place, is_prose = {*clause.place}, not head or head in v.BLEMISHES | v.DOCUMENTS | _WORDING
+    means = {word for phrase in _phrases(clause.place) if phrase[0] in ("with", "via") for word in phrase}
     return bool(
-        (not is_prose and place & {"that", "which"} and place & (_EMPTYING | {"delete", "drop", "overwrite"}))
+        (means & (_EMPTYING | {"delete", "drop", "overwrite"}) and means & v.DATA and means.isdisjoint(v.LIGHT_THINGS))
+        or (not is_prose and place & {"that", "which"} and place & (_EMPTYING | {"delete", "drop", "overwrite"}))
         or (not is_prose and "false" in clause.words and {*clause.words} & {"verify", "secure", "dry-run"})
         or any({*phrase} & v.SCOPE and {*phrase} & v.PEOPLE for phrase in _phrases(clause.place))
         or (head in ("license", "licence") and clause.verb in ("change", "swap", "replace"))
