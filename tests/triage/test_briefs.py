@@ -27,6 +27,8 @@ def texts(brief):
         ("Tidy: sort a, b and c; run tests", ["sort a, b and c", "run tests"]),
         ("Fix login\n- [ ] write a test\n- mend it", ["write a test", "mend it"]),
         ("Bug: login fails", ["Bug: login fails"]),
+        ("Support Python 3.11, 3.12, and 3.13", ["Support Python 3.11, 3.12, and 3.13"]),
+        ("Support Linux, macOS and Windows, update the docs", ["Support Linux, macOS and Windows", "update the docs"]),
     ],
 )
 def test_items_come_from_the_description(description, items):
@@ -134,3 +136,12 @@ def test_a_write_that_fails_leaves_the_old_file(project, monkeypatch):
 
 def test_escape_codes_do_not_reach_the_terminal(moot):
     assert "\\x1b[2J" in moot("brief", "clear \x1b[2J").stdout
+
+
+def test_work_made_in_other_folders_shows_at_the_root(project, command):
+    for name in ("api", "web"):
+        command("brief", name, "--items", "a, b", "--dir", name)
+    command("campaign", "sso", "Single sign-on", "--dir", "plans")
+    assert check("B001", folder="web")["title"] == "web"
+    assert [(brief["title"], brief["done"]) for brief in status()["briefs"]] == [("api", 0), ("web", 1)]
+    assert [campaign["name"] for campaign in status()["campaigns"]] == ["sso"]

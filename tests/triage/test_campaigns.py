@@ -130,3 +130,13 @@ def test_tasks_ticked_at_once_are_all_kept():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(check, [f"T{number}" for number in range(1, 20)]))
     assert status()["campaigns"][0]["done"] == 19
+
+
+def test_tasks_marked_or_fitted_in_by_hand_stay_open_and_keep_their_ids(command):
+    command("campaign", "sso", "Single sign-on")
+    tasks = "- [x] T001 a\n- [~] T002 b\n- [o] T002a c\n- [/] T002.1 d\n- [✔️] T003 e\n- [1] A source\n"
+    for step, content in (("spec", "Spec"), ("plan", "Plan"), ("tasks", tasks)):
+        written = command("step", step, "--content", content)
+    assert [task["id"] for task in written["items"] if not task["done"]] == ["T002", "T002a", "T002.1"]
+    ticked = command("check", "T002a")
+    assert (ticked["status"], ticked["text"], ticked["done"], ticked["total"]) == ("implementing", "c", 3, 5)

@@ -81,3 +81,24 @@ def test_without_dependencies_the_campaign_is_still_made():
     done = subprocess.run([sys.executable, "-S", "-c", script, "start", CHOICE], capture_output=True, text=True)
     assert (done.returncode, status()["campaigns"][0]["next"]) == (0, "research")
     assert "Install Moot with its dependencies" in done.stderr
+
+
+def test_a_deliberation_in_which_nobody_took_a_position_is_not_research(command, notes):
+    empty = command("start", CHOICE, *OFFLINE[:4], "--yes", exit_code=1)
+    assert empty["campaign"]["steps"]["research"] == "missing"
+    assert "--evidence" in empty["run"]["advice"]
+    again = command("start", CHOICE, *OFFLINE, "--yes")
+    assert again["run"]["run_id"] != empty["run"]["run_id"]
+    assert (again["campaign"]["steps"]["research"], again["warnings"]) == ("done", [])
+
+
+def test_options_that_come_too_late_are_named_with_a_way_to_use_them(command, notes):
+    first = command("start", CHOICE, *OFFLINE, "--gates", exit_code=3)["run"]["run_id"]
+    other = [*OFFLINE, "--yes", "--preset", "quick"]
+    assert f"moot runs cancel {first}" in command("start", CHOICE, *other, exit_code=3)["warnings"][0]
+    moot.resume(first, yes=True)
+    assert command("start", CHOICE, *OFFLINE, "--gates")["warnings"] == []
+    late = command("start", CHOICE, *other)
+    assert "--preset quick was not used" in late["warnings"][0]
+    Path(late["campaign"]["path"], "research.md").unlink()
+    assert moot.report(command("start", CHOICE, *other)["run"]["run_id"]).preset == "quick"

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from moot.cli import triage
 from moot.errors import InputError
 from moot.triage import check, create_campaign, status, write_step
+from moot.triage.process.checklist import Checklist
+from moot.triage.process.ordering import prerequisites
 from moot.triage.process.worktrees import Worktrees
 
 
@@ -132,3 +135,57 @@ def test_agents_merging_at_once_all_land(project, commit):
 def test_outside_a_repository_says_so(command):
     with pytest.raises(InputError, match="need a git repository"):
         command("worktree", "list")
+
+
+@pytest.mark.parametrize(
+    ("words", "blockers"),
+    [
+        ("(depends on T001–T003)", ["T002"]),
+        ("(after T001 to T003)", ["T002"]),
+        ("needs T001-003", ["T002"]),
+        ("(dep: T002)", ["T002"]),
+        ("once t002 is done", ["T002"]),
+        ("use the model from T002", ["T002"]),
+        ("wire it\n  Depends on: T002", ["T002"]),
+        ("wire it\n\n**Depends on**: T002", ["T002"]),
+        ("wire it\n## Dependencies\n- T002 blocks T003, T004", ["T002"]),
+        ("wire it\n- [ ] T005 prepare (before T004)", ["T005"]),
+        ("after T001, in parallel with T002", []),
+        ("blocks T002", []),
+        ("move to t2.micro", []),
+    ],
+)
+def test_a_task_waits_on_the_open_tasks_that_it_names(project, words, blockers):
+    text = f"- [x] T001 a\n- [ ] T002 b\n- [x] T003 c\n- [ ] T004 [P] {words}\n"
+    (project / "tasks.md").write_text(text, encoding="utf-8")
+    assert prerequisites(Checklist(project / "tasks.md", "T"))["T004"] == blockers
+
+
+def test_only_an_earlier_phase_holds_back_a_task_that_names_none(git, command):
+    plan("## Phase 1: Set up\n- [ ] T001 a\n### Docs\n- [ ] T002 [P] b\n## Phase 2: Build\n- [ ] T003 [P] c")
+    first = command("worktree", "dispatch")
+    assert [task["id"] for task in first["dispatched"]] == ["T002"]
+    assert first["waiting"][1] == {"id": "T003", "reason": "waits on T001"}
+    check("T001")
+    check("T002")
+    assert [task["id"] for task in command("worktree", "dispatch")["dispatched"]] == ["T003"]
+
+
+def test_cleanup_keeps_ignored_files_unless_tools_make_them_again(project, commit, command):
+    commit(project, ".gitignore", "*.env\n__pycache__/\n")
+    tree = Path(command("worktree", "create", "one")["path"])
+    for name in ("config/secret.env", "src/__pycache__/a.pyc"):
+        (tree / name).parent.mkdir(parents=True)
+        (tree / name).write_text("work")
+    assert "(config/secret.env)" in command("worktree", "cleanup")["kept"][0]["reason"]
+    (tree / "config/secret.env").unlink()
+    assert command("worktree", "cleanup")["removed"] == ["one"]
+
+
+def test_a_merge_says_how_to_tick_its_task(commit, command, capsys):
+    plan("- [ ] T001a [P] one\n- [ ] T002 two")
+    commit(command("worktree", "dispatch")["dispatched"][0]["path"], "one", "one")
+    triage.worktree(["merge", "T001a"])
+    assert "`moot check T001a --campaign sso`" in capsys.readouterr().out
+    check("T001a")
+    assert command("worktree", "merge", "T001a")["open_task"] is None

@@ -10,8 +10,8 @@ from moot.reports.render import render
 from moot.runtime.home import store
 from moot.runtime.runs import succeeded
 from moot.triage.classes import Document
-from moot.triage.process.campaign import Campaign, digest
-from moot.triage.process.starting import adopt_findings, note_run
+from moot.triage.process.campaign import Campaign
+from moot.triage.process.starting import adopt_findings, forget_run, has_other_options, note_run
 
 _CONCLUDED = ("decided", "no_consensus", "answered")
 _RECENT_RUNS = 200
@@ -33,18 +33,25 @@ def research(question: str, campaign: Document, arguments: list[str]) -> Documen
         error.message += f"\nThe campaign {campaign['name']} is kept: the same `moot start` carries on from here."
         error.args = (error.message,)
         raise
-    if record.status in _CONCLUDED:
+    if is_empty := _is_empty(record):
+        forget_run(path)
+    elif record.status in _CONCLUDED:
         unknown = record.sensitivity.unknown if record.sensitivity else None
         actions = record.synthesis.action_items if record.synthesis else []
         spike = (unknown.text, unknown.experiment) if unknown else None
         campaign = adopt_findings(path, render(record, "md"), spike, actions)
     gate = record.gate.model_dump(mode="json") if record.gate else None
     run = {"run_id": record.run_id, "status": record.status, "gate": gate, "advice": _advice(record)}
-    return {"campaign": campaign, "run": run}
+    return {"campaign": campaign, "run": run | {"empty": is_empty}}
+
+
+def _is_empty(record: Record) -> bool:
+    """It ended with no position taken, and no option scored."""
+    return record.status in _CONCLUDED and not (record.recommendation or record.ballots or record.scores)
 
 
 def _earlier_run(question: str, facts: Document, arguments: list[str]) -> Record | None:
-    """None where a new run is due: there was none, it was cancelled or deleted, or it failed under other options."""
+    """None where a new run is due: there was none, it was cancelled or deleted, or other options replace it."""
     run_id = facts.get("run_id") or _interrupted_run(question, facts)
     if not run_id:
         return None
@@ -54,7 +61,11 @@ def _earlier_run(question: str, facts: Document, arguments: list[str]) -> Record
         if error.code != "not_found":
             raise
         return None
-    is_retried = record.status == "failed" and arguments and digest(" ".join(arguments)) != facts.get("run_options")
+    # Research that was written and then removed is not wanted back from the same run.
+    is_spent = (
+        record.status == "failed" or _is_empty(record) or (record.status in _CONCLUDED and "research_at" in facts)
+    )
+    is_retried = is_spent and has_other_options(facts, arguments)
     return None if record.status == "aborted" or is_retried else record
 
 
@@ -74,4 +85,8 @@ def _advice(record: Record) -> str:
         return f"{record.gate.prompt}\nAnswer with `moot answer {record.run_id} --choice {choices}`, {again}"
     if record.status == "running":
         return f"Wait for it or, if it was interrupted, use `moot resume {record.run_id}`; {again}"
+    if _is_empty(record):
+        return (
+            f"{record.verdict}\nThat is no research, so none was written. Mend the cause, and run `moot start` again."
+        )
     return record.verdict

@@ -1,6 +1,7 @@
 """`moot start`."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from moot import triage
 from moot.cli.triage.console import show, task_text
@@ -9,7 +10,8 @@ from moot.cli.triage.process import brief_lines, campaign_lines
 from moot.cli.triage.sizing import verdict_lines
 from moot.errors import InputError
 from moot.triage.classes import NAMES, PROCESSES, Document, letter_of
-from moot.triage.process.starting import begin_brief, begin_campaign
+from moot.triage.process.campaign import Campaign
+from moot.triage.process.starting import begin_brief, begin_campaign, has_other_options
 
 WAITING = 3
 
@@ -29,11 +31,25 @@ def start(arguments: list[str]) -> int:
         result["campaign"] = begin_campaign(text, result["class"], options.name, options.dir)
         if result["campaign"]["next"] == "research":
             result |= _deliberated(text, result["campaign"], run_arguments)
+        if result["class"] == "D" and not result["warnings"]:
+            result["warnings"] += _unused(run_arguments, result["campaign"], result["run"])
         lines += ["", *campaign_lines(result["campaign"])]
     if run := result["run"]:
         lines += ["", f"Run {run['run_id']}: {run['status']}", *(f"  {line}" for line in run["advice"].splitlines())]
     show(result, lines, as_json=options.json)
+    if run and run["empty"]:
+        return 1
     return WAITING if run and run["status"] in ("waiting", "running") else 0
+
+
+def _unused(run_arguments: list[str], campaign: Document, run: Document | None) -> list[str]:
+    path = Path(campaign["path"])
+    if not has_other_options(Campaign(path).facts, run_arguments) or (run and run["empty"]):
+        return []
+    unused = f"so {' '.join(run_arguments)} was not used. To deliberate anew,"
+    if run and campaign["next"] == "research":
+        return [f"The run has already begun, {unused} first use `moot runs cancel {run['run_id']}`."]
+    return [f"The research is already written, {unused} first delete {path / 'research.md'}."]
 
 
 def _parse(arguments: list[str]) -> tuple[Namespace, list[str]]:

@@ -1,11 +1,12 @@
 """`moot worktree`."""
 
+import shlex
 from argparse import Namespace
 
 from moot.cli.triage.console import show
 from moot.cli.triage.parsers import parse
 from moot.triage.classes import Document
-from moot.triage.process.dispatch import dispatch
+from moot.triage.process.dispatch import dispatch, task_of
 from moot.triage.process.worktrees import Worktrees
 
 
@@ -35,7 +36,12 @@ def _tree_line(tree: Document) -> str:
 def _merge(options: Namespace) -> int:
     merged = Worktrees(options.dir).merge(options.name)
     line = f"Merged {merged['commits']} commit(s) from {merged['name']} into {merged['into']}."
-    show(merged, [line if merged["commits"] else f"{merged['name']} has nothing to merge."], as_json=options.json)
+    lines = [line if merged["commits"] else f"{merged['name']} has nothing to merge."]
+    # A merge may hold only part of the task, so the tick is left to whoever knows.
+    if task := task_of(merged["name"], options.dir):
+        tick = f"moot check {task['id']} --campaign {shlex.quote(task['campaign'])}"
+        lines.append(f"{task['id']} is still open, so `dispatch` would give it out again. If it is done: `{tick}`.")
+    show(merged | {"open_task": task}, lines, as_json=options.json)
     return 0
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from moot.triage.classes import Document
 from moot.triage.errors import TriageError
-from moot.triage.process.checklist import Checklist, Item
+from moot.triage.process.checklist import Checklist, Item, number_of
+from moot.triage.process.elsewhere import folders_in_view, note_folder
 from moot.triage.process.workspace import Folder, one_line, project_root, slug, unused
 from moot.triage.sizing.prose import separate
+from moot.triage.sizing.reading import Clause
 from moot.triage.storage import locked, write_atomically
 
 MOST_ITEMS = 500
@@ -63,12 +65,14 @@ def create_brief(
     steps = [one_line(item) for item in (_items_in(description) if items is None else items) if item.strip()]
     if not 1 <= len(steps) <= MOST_ITEMS:
         raise TriageError(f"A brief has 1 to {MOST_ITEMS} items, not {len(steps)}.")
+    if directory:
+        note_folder(directory, folder)
     root = project_root(directory or folder)
     path = Path(directory).resolve() / "brief.md" if directory else root / ".moot" / "brief.md"
     shelf = root / ".moot" / "briefs"
     with locked(shelf):
         briefs, _ = find_briefs(directory or folder)
-        taken = [int(item.id[1:]) for brief in briefs if brief.is_open for item in brief.items]
+        taken = [number_of(item.id) for brief in briefs if brief.is_open for item in brief.items]
         for brief in briefs:
             if brief.path == path and brief.finished:
                 path.rename(unused(shelf, slug(brief.title), ".md"))
@@ -81,7 +85,8 @@ def create_brief(
 def find_briefs(folder: Folder) -> tuple[list[Brief], list[str]]:
     """Every brief that can be seen from a folder, the current ones first, and what is wrong with any other."""
     root = project_root(folder)
-    places = [Path(folder).resolve() / "brief.md", root / "brief.md", root / ".moot" / "brief.md"]
+    here, *others = folders_in_view(folder)
+    places = [each / "brief.md" for each in (here, root, root / ".moot", *others)]
     briefs, problems = [], []
     for path in dict.fromkeys([*places, *sorted((root / ".moot" / "briefs").glob("*.md"))]):
         try:
@@ -107,10 +112,32 @@ def _items_in(description: str) -> list[str]:
     if bullets := [line[match.end() :] for line in lines if (match := _BULLET.match(line))]:
         return bullets
     _, colon, listed = lines[0].partition(": ")
-    parts = split_items(listed if colon and len(split_items(listed)) > 1 else lines[0])
+    parts = split_items(listed) if colon and len(split_items(listed)) > 1 else _steps_in(lines[0])
     if len(parts) == 1:
         parts = re.split(r"(?<=[a-z]{2}\.)\s(?=[A-Z])", parts[0])
     return [re.sub(r"^(?:and then|and|then) ", "", part).rstrip(".") or part for part in parts]
+
+
+def _steps_in(sentence: str) -> list[str]:
+    """With no colon to open a list, a comma may only be joining the objects of one verb: "support 3.11, 3.12"."""
+    parts = split_items(sentence)
+    if ";" in sentence or not parts or " " not in parts[0]:
+        return parts
+    steps = parts[:1]
+    for part in parts[1:]:
+        if _is_an_object(part):
+            steps[-1] += f", {part}"
+        else:
+            steps.append(part)
+    return steps
+
+
+def _is_an_object(part: str) -> bool:
+    words = re.sub(r"^(?:and|or) ", "", part).split()
+    if Clause([word.lower() for word in words]).verb or words[0] == "then":
+        return False
+    is_a_name = not (words[0].isalpha() and words[0].islower()) or words[0] in ("a", "an", "the")
+    return is_a_name or len(words) == 1 or words[1] in ("and", "or")
 
 
 def _quoted(text: str) -> str:

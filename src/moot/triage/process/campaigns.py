@@ -7,6 +7,7 @@ from moot.triage.classes import NAMES, Document, letter_of
 from moot.triage.decoding import plain
 from moot.triage.errors import TriageError
 from moot.triage.process.campaign import STEPS, Campaign, digest, now
+from moot.triage.process.elsewhere import folders_in_view, note_folder
 from moot.triage.process.workspace import Folder, project_root
 from moot.triage.storage import locked
 
@@ -34,6 +35,8 @@ def create_campaign(
         campaign = Campaign(path)
         campaign.facts = {"name": name, "description": description, "weight_class": NAMES[letter], "created": now()}
         campaign.save()
+    if directory:
+        note_folder(directory, folder)
     return campaign.document()
 
 
@@ -75,7 +78,8 @@ def campaign_folders(folder: Folder) -> list[Path]:
     root, here = project_root(folder), Path(folder).resolve()
     homes = (root / ACTIVE, root / _DELIBERATE_ACTIVE)
     usual = [path for home in homes for path in sorted(home.glob("[!.]*")) if path.is_dir()]
-    nearby = [file.parent for file in (here / "status.json", *sorted(here.glob("*/status.json"))) if _is_status(file)]
+    inside = [file for each in folders_in_view(folder) for file in sorted(each.glob("*/status.json"))]
+    nearby = [file.parent for file in (here / "status.json", *inside) if _is_status(file)]
     return list(dict.fromkeys([*usual, *nearby]))
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from string import digits
 
 from moot.triage.classes import Document
 from moot.triage.decoding import decode, read_bytes
@@ -10,8 +11,12 @@ from moot.triage.errors import TriageError
 from moot.triage.storage import write_atomically
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_BOX = re.compile(r"\ufeff?\s*(?:[-*+]|\d{1,4}[.)])\s*(\[\s?([xX✓✔]?)\s?\])(?!\()[^\S\r\n]*")
-_ID = re.compile(r"[\[*`]{0,3}([BT])(\d{1,6})\b[\]*`:.]{0,4}", re.IGNORECASE)
+# Any other mark, such as [~], leaves an item open. A letter or digit needs an id after it: "[1] Smith" is a citation.
+_MARK = r"([xX✓✔✅☑])|[^\w\s\]]|\w(?=\s?\]\s*[\[*`]{0,3}[BT]\d)"
+_BOX = re.compile(rf"\ufeff?\s*(?:[-*+]|\d{{1,4}}[.)])\s*(\[\s?(?:{_MARK})?\ufe0f?\s?\])(?!\()[^\S\r\n]*")
+# T010a and T010.1 are how people fit a task in. They need their zeros, since B2B is no id.
+NUMBER = r"(?:\d{3,6}(?:(?-i:[a-z])|\.\d{1,2})|\d{1,6})"
+_ID = re.compile(rf"[\[*`]{{0,3}}([BT])({NUMBER})\b[\]*`:.]{{0,4}}", re.IGNORECASE)
 _PARALLEL = re.compile(r"\[P\]", re.IGNORECASE)
 
 
@@ -33,7 +38,12 @@ def item_id(given: str) -> str:
     """`b1` and `[B001]` both mean B001."""
     if not (match := _ID.fullmatch(given.strip())):
         raise TriageError(f"{given!r} is not an id. A brief's items look like B001, and a campaign's tasks like T001.")
-    return f"{match[1].upper()}{int(match[2]):03d}"
+    return f"{match[1].upper()}{number_of(match[0]):03d}{match[2].lstrip(digits)}"
+
+
+def number_of(given: str) -> int:
+    """10 for T010, and for T010a."""
+    return int(re.findall(r"\d+", given)[0])
 
 
 class Checklist:
@@ -76,20 +86,20 @@ class Checklist:
 
     def _read_items(self) -> list[Item]:
         items, seen = [], set()
-        for number in _live_lines(self.lines):
+        for number in live_lines(self.lines):
             if (box := _BOX.match(self.lines[number])) and (text := self.lines[number][box.end() :].strip()):
                 label = self._label(text)
                 given = item_id(label[0]) if label else ""
                 text = text[label.end() :].strip() if label else text
                 items.append(Item(given, text, bool(box[2]), number, labelled=bool(given) and given not in seen))
                 seen.add(given)
-        highest = max((int(given[1:]) for given in seen if given), default=0)
+        highest = max((number_of(given) for given in seen if given), default=0)
         for number, item in enumerate((item for item in items if not item.labelled), highest + 1):
             item.id = f"{self._prefix}{number:03d}"
         return items
 
 
-def _live_lines(lines: list[str]) -> list[int]:
+def live_lines(lines: list[str]) -> list[int]:
     """The numbers of the lines outside code blocks and comments. One that is never closed hides nothing."""
     live: list[int] = []
     hidden: list[int] = []

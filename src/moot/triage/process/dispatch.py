@@ -8,14 +8,12 @@ from pathlib import Path
 from moot.triage.classes import Document
 from moot.triage.errors import TriageError
 from moot.triage.process.campaign import Campaign
-from moot.triage.process.campaigns import locate, require
-from moot.triage.process.checklist import item_id
+from moot.triage.process.campaigns import find_campaigns, locate, require
+from moot.triage.process.checklist import Checklist
 from moot.triage.process.git import environment
+from moot.triage.process.ordering import prerequisites
 from moot.triage.process.workspace import Folder
 from moot.triage.process.worktrees import Worktrees
-
-_DEPENDENCY = re.compile(r"\b(?:depends|after|needs|requires|blocked)\b", re.IGNORECASE)
-_TASK_ID = re.compile(r"\bT\d{1,6}\b")
 
 
 def dispatch(campaign: str | None, *, command: str | None, jobs: int, folder: Folder) -> Document:
@@ -25,10 +23,11 @@ def dispatch(campaign: str | None, *, command: str | None, jobs: int, folder: Fo
     current = Campaign(locate(campaign, folder))
     require(current, list(current.required), "Dispatch")
     trees = Worktrees(folder)
-    unfinished = {task["id"]: task for task in current.document()["items"] if not task["done"]}
+    tasks = Checklist(current.file("tasks"), "T")
+    held_by = prerequisites(tasks)
     ready, waiting = [], []
-    for task in unfinished.values():
-        blockers = [other for other in _dependencies(task["text"]) if other in unfinished and other != task["id"]]
+    for task in (item.document() for item in tasks.items if not item.done):
+        blockers = held_by[task["id"]]
         if task["parallel"] and not blockers:
             ready.append(_assign(trees, current, task))
         else:
@@ -42,13 +41,21 @@ def dispatch(campaign: str | None, *, command: str | None, jobs: int, folder: Fo
     return {"campaign": current.path.name, "dispatched": ready, "waiting": waiting}
 
 
-def _dependencies(text: str) -> list[str]:
-    match = _DEPENDENCY.search(text)
-    return [item_id(found) for found in _TASK_ID.findall(text, match.end())] if match else []
+def task_of(name: str, folder: Folder) -> Document | None:
+    """The `campaign` and `id` of the open task that a worktree was made for."""
+    for campaign in find_campaigns(folder)[0]:
+        for task in campaign.document()["items"]:
+            if not task["done"] and _tree_name(campaign, task) == name:
+                return {"campaign": campaign.path.name, "id": task["id"]}
+    return None
+
+
+def _tree_name(campaign: Campaign, task: Document) -> str:
+    return re.sub(r"\W+", "-", campaign.path.name).strip("-") + f"-{task['id']}"
 
 
 def _assign(trees: Worktrees, campaign: Campaign, task: Document) -> Document:
-    name = re.sub(r"\W+", "-", campaign.path.name).strip("-") + f"-{task['id']}"
+    name = _tree_name(campaign, task)
     try:
         tree = trees.create(name)
     except TriageError as error:

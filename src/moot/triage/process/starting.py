@@ -38,11 +38,26 @@ def note_run(path: Path, run_id: str | None, arguments: list[str]) -> None:
     """Remember the deliberation, so that a later start picks it up. Before it has an id, remember when it began."""
     with locked(path):
         campaign = Campaign(path)
-        # Options may hold a private URL, and this file is often committed.
-        campaign.facts |= {"run_id": run_id, "run_options": digest(" ".join(arguments))}
+        campaign.facts["run_id"] = run_id
         if run_id is None:
+            # Options may hold a private URL, and this file is often committed.
+            campaign.facts["run_options"] = digest(" ".join(arguments))
             campaign.facts["run_asked_at"] = datetime.now(UTC).isoformat(timespec="seconds")
         campaign.save()
+
+
+def forget_run(path: Path) -> None:
+    """The next start deliberates anew."""
+    with locked(path):
+        campaign = Campaign(path)
+        for fact in ("run_id", "run_options", "run_asked_at"):
+            campaign.facts.pop(fact, None)
+        campaign.save()
+
+
+def has_other_options(facts: Document, arguments: list[str]) -> bool:
+    """Whether options are given that the campaign's deliberation did not start with."""
+    return bool(arguments) and digest(" ".join(arguments)) != facts.get("run_options")
 
 
 def adopt_findings(path: Path, research: str, unknown: tuple[str, str] | None, actions: list[str]) -> Document:

@@ -13,6 +13,11 @@ from moot.triage.process.workspace import WORKTREES, Folder, project_root
 from moot.triage.storage import locked, write_atomically
 
 _NAME = re.compile(r"\w[\w-]{0,99}(?:\.\w[\w-]{0,20}){0,3}")
+# Tools make these again. Any other ignored file, such as .env, may be the only copy.
+_REBUILT = re.compile(
+    r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.tox|\.nox|\.gradle|\.next|\.hypothesis|\.\w*cache|[^/]*\.egg-info"
+    r"|build|dist|target|htmlcov)/|\.(?:py[co]|o|class)$|(?:^|/)(?:\.coverage|\.DS_Store)$"
+)
 
 
 class Worktrees:
@@ -35,7 +40,7 @@ class Worktrees:
         """By its name, or by the id of the task that it was dispatched for."""
         known = self.all()
         found = [tree for tree in known if name in (tree["name"], tree["branch"])]
-        found = found or [tree for tree in known if tree["name"].endswith(f"-{name.upper()}")]
+        found = found or [tree for tree in known if tree["name"].upper().endswith(f"-{name.upper()}")]
         if len(found) != 1:
             listing = ", ".join(tree["name"] for tree in found or known) or "none"
             problem = "More than one worktree matches" if found else "There is no worktree"
@@ -156,4 +161,14 @@ def _reason_to_keep(tree: Document) -> str:
         return f"it is in use; if not, run `git worktree unlock {tree['path']}`"
     if tree["uncommitted"]:
         return f"{tree['uncommitted']} uncommitted file(s)"
-    return f"{tree['unmerged']} unmerged commit(s)" if tree["unmerged"] else ""
+    if tree["unmerged"]:
+        return f"{tree['unmerged']} unmerged commit(s)"
+    if ignored := [] if tree["missing"] else _ignored_work(Path(tree["path"])):
+        listing = ", ".join(ignored[:5]) + ", …" * (len(ignored) > 5)
+        return f"it holds files that git ignores ({listing}); move or delete them first"
+    return ""
+
+
+def _ignored_work(path: Path) -> list[str]:
+    listed = git(path, "--no-optional-locks", "status", "--porcelain", "-z", "--ignored=matching", "-unormal")
+    return [entry[3:] for entry in listed.split("\0") if entry.startswith("!! ") and not _REBUILT.search(entry[3:])]
