@@ -94,6 +94,16 @@ def test_a_jira_export_reads_the_same_however_it_was_saved(project, home, saved)
         ),
         ('number,title,body,labels\n4,Login,Soon,"bug, size/L"\n', ("4", "Login\n\nSoon", 5, "points")),
         ('[{"number": 4, "title": "Login", "labels": [{"name": "points: 8"}]}]', ("4", "Login", 8, "points")),
+        ("Issue key,Summary,Story Points\nA-1,Total,3\n,Total,3\nTotal,1 issue,3\n", ("A-1", "Total", 3, "points")),
+        ("number,title,estimate\n4,Login,3\n4,Grand total:,3\n", ("4", "Login", 3, "points")),
+        ("Key,Summary,Estimate (days)\nA-1,Login,2\n", ("A-1", "Login", 16, "hours")),
+        ("Key,Summary,Estimate (days)\nA-1,Login,3h\n", ("A-1", "Login", 3, "hours")),
+        ("Key,Summary,Custom field (Estimate (d))\nA-1,Login,2\n", ("A-1", "Login", 16, "hours")),
+        ("Key,Summary,Time Spent (min)\nA-1,Login,30\n", ("A-1", "Login", 0.5, "hours")),
+        ("Key,Summary,Time Spent (h),Age (days)\nA-1,Login,2,90\n", ("A-1", "Login", 2, "hours")),
+        ('{"id": 1, "text": "Login", "effort": 2, "unit": "days"}', ("1", "Login", 16, "hours")),
+        ('{"id": 1, "text": "Login", "effort_in_weeks": 2}', ("1", "Login", 80, "hours")),
+        ('# March\n```jsonl\n{"id": 1, "text": "Login", "effort": 2}\n```\n', ("1", "Login", 2, "points")),
     ],
 )
 def test_other_exports(project, home, export, expected):
@@ -108,10 +118,14 @@ def test_other_exports(project, home, export, expected):
         ('Title,Estimate\n"One,1\nTwo,2\n', "line 2 is not valid CSV"),
         ("Title,Estimate\nOne,1,5\n", "line 2 has more cells"),
         ("Title,Cost\nOne,1\n", "--effort-column"),
+        ("Title,Time Spent\nOne,2\n", "line 2: .* 2 is under a minute"),
+        ("Title,Estimate (months)\nOne,2\n", "The unit 'months'"),
+        ('// March\n{"text": "One", "effort": 2, "unit": "beans"}', "line 2: The unit 'beans'"),
+        (" \n", "holds no tasks"),
         ('{"text": "a", "effort": 1}\n{"text": "b", "effort": -1}', "line 2"),
         ('{"text": "a", "effort": 1}\n{"text": ', "line 2 is not valid JSON"),
         (b"PK\x03\x04", "spreadsheet"),
-        ("", "no header"),
+        ("Some notes\n", "no header"),
     ],
 )
 def test_a_bad_export_names_the_cause_and_stores_nothing(project, home, export, message):

@@ -12,6 +12,7 @@ from moot.triage.decoding import MOST_BYTES, json_rows, read_text
 from moot.triage.errors import TriageError
 from moot.triage.history.efforts import parse_effort
 from moot.triage.history.outcomes import new_outcome, store
+from moot.triage.history.units import in_unit, unit_named
 
 # Column names, best first, as `_column_name` leaves them.
 _TITLES = ("text", "summary", "title", "task", "zusammenfassung", "resumen", "résumé", "resumo", "samenvatting")
@@ -21,7 +22,8 @@ _POINTS = ("effort", "story points", "story point estimate", "story point", "sto
 _SIZES = ("estimate", "size", "t shirt size", "weight")
 # Jira exports these in seconds.
 _SECONDS = ("time spent", "σ time spent", "original estimate", "σ original estimate")
-_EFFORTS = (*_POINTS, "hours", *_SECONDS[:2], *_SIZES, *_SECONDS[2:], "labels")
+_DURATIONS = ("hours", "days", "minutes")
+_EFFORTS = (*_POINTS, *_DURATIONS, *_SECONDS[:2], *_SIZES, *_SECONDS[2:], "labels")
 _SIZE_LABEL = re.compile(
     r"\b(?:size|effort|estimate|story ?points?|points?|sp)\s?[:/=-]{0,2}\s?"
     r"(\d{1,3}(?:\.\d)?|x{0,2}[sl]|m|small|medium|large)\b"
@@ -29,6 +31,12 @@ _SIZE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _SERIAL = re.compile(r"(?:(.*\D)|)(\d{1,12})")
+_TOTAL = re.compile(
+    r"\W*(?:(?:grand |sub[ -]?)?totals?|sum|summe|gesamt|totaal)(?: (?:story )?(?:points|hours))?"
+    r"\W*(?:\d+(?: \w+)?\W*)?",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"^[ \t]*(?:#|//|```|~~~).*", re.MULTILINE)
 _MOST_ROWS_ABOVE_HEADER = 20
 
 Rows = list[tuple[str, Document]]
@@ -37,8 +45,10 @@ Rows = list[tuple[str, Document]]
 def import_outcomes(path: str, *, effort_column: str | None = None) -> Document:
     """Store every row that has a text and an effort. If any row cannot be read, nothing is stored."""
     text = read_text(path)
-    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
-    rows = list(_json_rows(text, path) if is_json else _table_rows(text, path))
+    # Comments and fences are blanked, not cut, so that an error still names the right line.
+    bare = _REMARK.sub("", text)
+    is_json = re.match(r"\s*(\{|\[\s*[{\]]|\Z)", bare)
+    rows = list(_json_rows(bare, path) if is_json else _table_rows(text, path))
     if not rows:
         raise TriageError(f"{path} holds no tasks.")
     column = _effort_column(rows, path, effort_column)
@@ -52,9 +62,15 @@ def _column_name(name: str) -> str:
     """Jira writes "Custom field (Story Points)", with the first words in the user's language."""
     name = " ".join(name.lower().replace("_", " ").replace("-", " ").split()).strip("\ufeff\"' ")
     outer, bracket, inner = name.removesuffix(")").partition(" (")
-    if bracket and inner in ("h", "hours"):
-        return "hours"
-    return name if not bracket else outer if outer in _EFFORTS else inner
+    if not bracket:
+        outer, _, inner = name.rpartition(" ")
+        outer = outer.removesuffix(" in")
+        return f"{outer} ({unit})" if outer in _EFFORTS and (unit := unit_named(inner.strip("[]"))) else name
+    if unit := unit_named(inner):
+        if outer in _EFFORTS or unit not in ("hours", "points"):
+            return f"{outer} ({unit})"
+        return "hours" if unit == "hours" else inner
+    return outer if outer in _EFFORTS else _column_name(inner)
 
 
 def _json_rows(text: str, path: str) -> Iterator[tuple[str, Document]]:
@@ -113,10 +129,9 @@ def _merged(header: list[str], cells: list[str]) -> Document:
 
 def _effort_column(rows: Rows, path: str, asked: str | None) -> str:
     columns = list(dict.fromkeys(name for _, row in rows for name in row))
-    filled = {
-        name: sum(bool(str(_effort_cell(row, name)).strip()) for _, row in rows)
-        for name in ([_column_name(asked)] if asked else _EFFORTS)
-    }
+    kinds = [_column_name(asked)] if asked else _EFFORTS
+    names = (name for kind in kinds for name in (kind, *(each for each in columns if each.startswith(f"{kind} ("))))
+    filled = {name: sum(bool(str(_effort_cell(row, name)).strip()) for _, row in rows) for name in names}
     # The best kind of column, among those that the team really fills in.
     for name, count in filled.items():
         if count and count * 2 >= max(filled.values()):
@@ -140,16 +155,42 @@ def _effort_cell(row: Document, column: str) -> object:
 
 def _outcome(where: str, row: Document, column: str) -> Document | None:
     title, body = _first(row, _TITLES), _first(row, _BODIES)
+    if _is_total(row):
+        return None
     try:
-        effort = parse_effort(_effort_cell(row, column))
+        effort = _effort(row, column)
     except TriageError as error:
         raise TriageError(f"{where}: {error.message} Nothing was stored.") from error
     if effort is None or not (text := f"{title}\n\n{body}".strip()):
         return None
-    if effort[1] == "points" and (column in (*_SECONDS, "hours") or row.get("unit") == "hours"):
-        effort = round(effort[0] / (3600 if column in _SECONDS else 1), 4), "hours"
     task_id = _first(row, _IDS) or hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
     return new_outcome(task_id, text, effort)
+
+
+def _is_total(row: Document) -> bool:
+    """A spreadsheet's sum, which may have added up the issue numbers too. A task called "Total" has a key or a body."""
+    title, task_id = _first(row, _TITLES), _first(row, _IDS)
+    if _TOTAL.fullmatch(task_id[:60]):
+        return True
+    is_a_task = _first(row, _BODIES) or re.search(r"[^\d.,\s]", task_id)
+    return bool(_TOTAL.fullmatch(title[:60])) and not is_a_task
+
+
+def _effort(row: Document, column: str) -> tuple[float, str] | None:
+    """A cell's own unit comes first, then the row's, then the column's."""
+    effort = parse_effort(cell := _effort_cell(row, column))
+    if effort is None or not str(cell).strip()[-1:].isdigit():
+        return effort
+    if unit := _first(row, ("unit", "units")) or unit_named(column.removesuffix(")").rpartition(" (")[2]):
+        return in_unit(effort[0], unit)
+    if column not in _SECONDS:
+        return effort
+    if 0 < effort[0] < 60:
+        raise TriageError(
+            f"Jira gives {column!r} in seconds, but {effort[0]:g} is under a minute. "
+            f"Put the unit in the column's name, such as '{column} (hours)'."
+        )
+    return in_unit(effort[0], "seconds")
 
 
 def _first(row: Document, names: tuple[str, ...]) -> str:
