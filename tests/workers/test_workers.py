@@ -15,6 +15,7 @@ from moot.runtime import runs
 from moot.runtime.home import store
 from moot.workers import client
 from moot.workers.temporal import connect, workflow_id
+from tests.support.in_process import run_moot
 from tests.support.panel import CAPACITY, QUESTION
 from tests.support.postgres import free_port
 from tests.support.temporal import until
@@ -50,6 +51,7 @@ def test_a_detached_run_needs_no_shared_disk(panel, moot, workers, postgres_url,
     local = panel.run()
     started = moot("run", QUESTION, *panel.flags(), "--detach", "--json", cwd=None)
     assert started.returncode == 0, started.stderr
+    assert "SQLite" not in started.stderr
     queued = json.loads(started.stdout)
     assert queued["status"] == store().run(queued["run_id"]).status == "queued"
     shutil.rmtree(panel.evidence)
@@ -118,6 +120,7 @@ def test_a_run_outlives_a_frozen_a_stopped_and_a_killed_worker(panel, workers, m
     stopped = signalled_amid_a_call(signal.SIGTERM)
     assert stopped.wait(60) == 0
     assert "handed back" in stopped.log
+    assert "Traceback" not in stopped.log
     assert store().run(run_id).status == "queued"
     signalled_amid_a_call(signal.SIGKILL).wait()
 
@@ -138,6 +141,19 @@ def test_what_a_worker_lacks_is_told_in_the_record(panel, workers):
     assert "On the worker" in record.error.message and "OPENAI_API_KEY" in record.error.message
     assert api.replay(run_id).error == record.error
     assert api.resume(run_id).status == "decided"
+
+
+def test_detaching_from_a_sqlite_store_warns(panel, temporal):
+    started = run_moot("run", QUESTION, *panel.flags(), "--detach")
+    assert started.returncode == 0
+    assert f"SQLite file {store().name}" in started.stderr
+
+
+def test_a_detached_answer_shows_the_gate_that_is_open(panel, temporal):
+    waiting = panel.run(gates=True)
+    shown = run_moot("answer", waiting.run_id, "--detach", "--json")
+    assert (shown.returncode, json.loads(shown.stdout)["gate"]) == (3, waiting.gate.model_dump(mode="json"))
+    assert f"Waiting at the {waiting.gate.id} gate" in run_moot("answer", waiting.run_id, "--detach").stderr
 
 
 def test_waiting_ends_if_no_order_exists(panel, temporal, monkeypatch):

@@ -54,7 +54,9 @@ def evaluate(
         raise InputError("Name the cases to run, such as: moot eval --suite suites/basic.yaml", code="usage")
     from moot.evals import evaluation
     from moot.runtime.options import RunOptions
+    from moot.workers.client import warn_of_a_private_store
 
+    warn_of_a_private_store(note)
     values = context.params | {"model": model, "web": False if no_web else None}
     options = flags.given({name: value for name, value in values.items() if value not in ((), [], None)}, RunOptions)
     conduct = evaluation.Conduct(save_results, resume, fail_fast, not no_baselines, jobs, time_limit)

@@ -41,6 +41,7 @@ def serve(
     store()  # A store that cannot be opened is better found now than by the first caller.
 
     from moot.web.server import Server, listen, url_of
+    from moot.workers.client import warn_of_a_private_store
 
     with listen(host, port) as listener:
         url = url_of(listener)
@@ -49,6 +50,7 @@ def serve(
             if as_json:
                 print(json.dumps({"url": url, "evidence_roots": list(map(str, settings.roots))}), flush=True)
             note(f"Moot is at {url}  (Ctrl-C stops it)\nEvidence roots: {', '.join(map(str, settings.roots))}")
+            warn_of_a_private_store(note)
             if not is_loopback(host):
                 note(f"Listening on {host} in plain HTTP. Put a TLS proxy in front, or the token can be overheard.")
             if open_page:

@@ -58,12 +58,19 @@ def require_workers() -> None:
 
 
 def hand_over(run_id: str, sitting: runs.Sitting, *, as_json: bool) -> None:
-    from moot.workers.client import schedule
+    from moot.workers.client import schedule, warn_of_a_private_store
 
     status = asyncio.run(schedule(run_id, sitting))
+    if status == "queued":
+        warn_of_a_private_store(note)
+    stopped = runs.stored_record(run_id) if status == "waiting" else None
+    gate = stopped.gate if stopped else None
     if as_json:
-        print_json({"run_id": run_id, "status": status})
+        print_json({"run_id": run_id, "status": status, "gate": gate.model_dump(mode="json") if gate else None})
     else:
         say(run_id)
+    if gate:
+        command = f"moot answer {run_id} --choice {'|'.join(gate.choices)} --detach"
+        note(f"{gate.prompt}\nWaiting at the {gate.id} gate. Continue with `{command}`.")
     if code := EXIT_CODES.get(status):
         raise typer.Exit(code)

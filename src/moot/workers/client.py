@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import cast
@@ -26,6 +27,15 @@ def configured() -> bool:
 async def require() -> None:
     """Raise unless runs can be handed over, so that a caller can find out before it stores one."""
     await connect()
+
+
+def warn_of_a_private_store(note: Callable[[str], None]) -> None:
+    """A worker cannot write into a store that it does not share, so nothing else would tell the user."""
+    if configured() and not (name := store().name).startswith("postgresql://"):
+        note(
+            f"Warning: the store is the SQLite file {name}. Runs stay queued unless the workers use that same file: "
+            "set MOOT_DATABASE_URL as it is set for them."
+        )
 
 
 async def schedule(run_id: str, sitting: runs.Sitting | None = None) -> str:

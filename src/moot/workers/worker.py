@@ -8,7 +8,7 @@ from typing import NoReturn, cast
 
 from temporalio import activity
 from temporalio.client import Client
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from moot.errors import MootError, RunError
@@ -57,13 +57,13 @@ class _Sittings:
             status = await self._with_heartbeat(order)
         except Paused:
             self._log(f"{order.run_id} handed back")
-            raise ApplicationError("handed_back") from None
+            raise _logged("handed_back", retry=True) from None
         except MootError as error:
             self._log(f"{order.run_id} {error.code}: {error.message}")
-            raise ApplicationError(error.code, non_retryable=error.code not in _PASSING) from None
+            raise _logged(error.code, retry=error.code in _PASSING) from None
         except Exception as error:
             self._log(f"{order.run_id} worker_failed: {_described(error)}")
-            raise ApplicationError("worker_failed", non_retryable=True) from None
+            raise _logged("worker_failed", retry=False) from None
         self._log(f"{order.run_id} {status}")
         return status
 
@@ -105,6 +105,11 @@ class _Sittings:
     def _pause_if_stopping(self, _kind: str) -> None:
         if self._stop.is_set():
             raise Paused
+
+
+def _logged(code: str, *, retry: bool) -> ApplicationError:
+    """For an event that has its line in the log. Temporal prints a traceback for any error that is not benign."""
+    return ApplicationError(code, non_retryable=not retry, category=ApplicationErrorCategory.BENIGN)
 
 
 def _described(error: Exception) -> str:
