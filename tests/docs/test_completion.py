@@ -22,6 +22,8 @@ TYPED = {
     "moot run --retrieval-method=hy": "moot run --retrieval-method=hybrid",
     "moot run --evidence notes-o": "moot run --evidence notes-on-queues.md",
     "moot install claude --uni": "moot install claude --uninstall",
+    "moot run --preset qu": "moot run --preset quick",
+    "moot start x --ev": "moot start x --evidence",
     "moot completion z": "moot completion zsh",
 }
 SHELLS = {

@@ -118,3 +118,10 @@ def test_mcp_is_served_over_http(served):
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     reply = served.post("/mcp", json=message, headers={"Accept": "application/json, text/event-stream"})
     assert reply.json()["result"]["structuredContent"]["class"] == "A"
+
+
+def test_json_sent_as_a_form_is_told_the_content_type(served):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    reply = served.post("/api/v1/runs", content=json.dumps({"question": QUESTION}), headers=form)
+    assert reply.status_code == 400
+    assert "Content-Type: application/json" in reply.json()["error"]["message"]

@@ -24,7 +24,7 @@ TRIAGE: Commands = {
 
 JOBS: dict[str, Commands] = {
     "Deliberate": {
-        "run": ("run:run", "Deliberate a question", 'moot run "Move the queue to Redis?" --evidence docs'),
+        "run": ("run:run", "Deliberate a question", 'moot run "Should we move to Redis?" --evidence docs'),
         "answer": ("proceed:answer", "Answer the gate that a run waits at", "moot answer 3f2a --choice approve"),
         "resume": ("proceed:resume", "Continue a stopped run", "moot resume 3f2a"),
         "fork": ("proceed:fork", "Run again with something changed", "moot fork 3f2a --weights cost=3,risk=1"),

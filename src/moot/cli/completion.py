@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
@@ -10,6 +11,7 @@ import typer
 from moot.cli.catalog import COMMANDS
 from moot.cli.outline import Command, Parameter, outline
 from moot.cli.output import JsonFlag, print_json
+from moot.protocols.presets import BUNDLED_PRESETS
 
 _HELP = Parameter(("--help",), "", "Show the options")
 _VERSION = Parameter(("--version",), "", "Show the version")
@@ -65,7 +67,7 @@ def completion(
     as_json: JsonFlag = False,
 ) -> None:
     """Print a script that completes Moot's commands, subcommands and flags. Its first lines say where to save it."""
-    root = Command((), "", "", "", (_VERSION,), tuple(map(outline, COMMANDS)))
+    root = Command((), "", "", "", (_VERSION,), tuple(map(_outline, COMMANDS)))
     commands = list(root.walk())
     paths = [shlex.quote(_path(command)) for command in commands[1:]]
     if shell == "fish":
@@ -82,6 +84,16 @@ def completion(
         print(script)
 
 
+def _outline(name: str) -> Command:
+    """`moot start` passes on the flags of `moot run`, so its own parser does not know them."""
+    command = outline(name)
+    if name != "start":
+        return command
+    taken = {"--dry-run", "--detach", *(flag for own in command.parameters for flag in own.flags)}
+    passed = [each for each in outline("run").parameters if each.flags and taken.isdisjoint(each.flags)]
+    return replace(command, parameters=(*command.parameters, *passed))
+
+
 def _path(command: Command) -> str:
     return " ".join(("moot", *command.words))
 
@@ -92,6 +104,8 @@ def _flags(command: Command) -> list[Parameter]:
 
 def _values(parameter: Parameter) -> list[str]:
     """Its choices, or those that its value's name spells out, as in `quick|balanced|deep`."""
+    if "--preset" in parameter.flags:
+        return list(BUNDLED_PRESETS)  # Not choices, since the configuration may add others.
     spelled = parameter.value.split("|") if "|" in parameter.value else []
     return list(parameter.choices) or [word for word in spelled if re.fullmatch(r"[a-z][a-z-]*", word)]
 

@@ -36,6 +36,8 @@ def main() -> int:
 def _dispatch(arguments: list[str]) -> int:
     if arguments[:1] == ["--json"] and len(arguments) > 1:
         arguments = [*arguments[1:], "--json"]
+    if arguments[:1] == ["help"] and arguments[1:2] and not arguments[1].startswith("-"):
+        arguments = [*arguments[1:], "--help"]
     name = arguments[0] if arguments else "--help"
     if name in ("--help", "-h", "help"):
         print(overview())

@@ -1,5 +1,6 @@
 """Running the commands that are written with Typer."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -31,7 +32,7 @@ def invoke(name: str, arguments: list[str]) -> int:
     with _usage_errors(name):
         command = load(name)
         code = command.main(
-            rewritten(name, command, arguments),
+            _json_last(command, rewritten(name, command, arguments)),
             prog_name=f"moot {name}",
             standalone_mode=False,
             help_option_names=["-h", "--help"],
@@ -46,6 +47,16 @@ def parsed(name: str, arguments: list[str]) -> Any:
         return command.make_context(f"moot {name}", rewritten(name, command, arguments))
 
 
+def _json_last(command: Any, arguments: list[str]) -> list[str]:
+    """Before a subcommand, `--json` would be the group's flag, and the subcommand would never see it."""
+    at = next((at for at, word in enumerate(arguments) if word in getattr(command, "commands", ())), 0)
+    if "--json" not in arguments[:at]:
+        return arguments
+    rest = [word for word in arguments[:at] if word != "--json"] + arguments[at:]
+    end = rest.index("--") if "--" in rest else len(rest)
+    return [*rest[:end], "--json", *rest[end:]]
+
+
 @contextmanager
 def _usage_errors(name: str) -> Iterator[None]:
     try:
@@ -53,4 +64,6 @@ def _usage_errors(name: str) -> Iterator[None]:
     except typer.Abort:
         raise KeyboardInterrupt from None
     except typer.TyperException as error:
-        raise InputError(f"{error.format_message()} See `moot {name} --help`.", code="usage") from None
+        cause = re.sub(r"\s*\n\s*", " ", error.format_message().strip())
+        stop = "" if cause.endswith((".", "?", "?)")) else "."
+        raise InputError(f"{cause}{stop} See `moot {name} --help`.", code="usage") from None

@@ -43,6 +43,8 @@ def as_moot_error(error: Exception) -> MootError:
     match error:
         case MootError():
             return error
+        case RequestValidationError(body=bytes()):
+            return InputError("Send the body as JSON, with `Content-Type: application/json`, as `curl --json` does.")
         case RequestValidationError():
             problems = error.errors()[:_MOST_PROBLEMS_NAMED]
             places = (".".join(map(str, each["loc"][1:] or each["loc"]))[:200] for each in problems)

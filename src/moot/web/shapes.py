@@ -37,9 +37,9 @@ class Budget(_Given):
 
 
 class NewRun(Budget):
-    """Each field is the flag of `moot run` with that name. Where one is left out, the configuration decides."""
+    """The fields follow the main flags of `moot run`. Where one is left out, the configuration decides."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"question": "Move the job queue to Redis?"}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{"question": "Should we move the queue to Redis?"}]})
 
     question: Annotated[str, StringConstraints(min_length=1, max_length=MOST_QUESTION_CHARACTERS)]
     options: Lines = []
