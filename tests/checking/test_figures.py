@@ -39,6 +39,17 @@ from moot.evidence.checking.figures import figures, in_figures_of, unheld_figure
         ("version 7.2.4", "Redis 7.2.4."),
         ("Redis 7.2", "Redis v7.2"),
         ("**312** jobs", "312 jobs"),
+        ("$640 a month", "Item: Hosting cost per month; PostgreSQL: $180; Redis: $640"),
+        ("$640 a year", "Cost per month: $50; Licence: $640"),
+        ("$5 million", "Revenue ($m): 5"),
+        ("$5M in 2024", "Item: Revenue (in millions); Year: 2024; Amount: $5"),
+        ("5 metres", "Length (m): 5 m"),
+        ("€1,640.50", "Kosten: 1.640,50 €"),
+        ("€1,640,000.50", "1.640.000,50 €"),
+        ("€1,640.50", "1 640,50 €"),
+        ("a million jobs", "10^6 jobs"),
+        ("0.0025", "2.5 × 10^-3"),
+        ("312 jobs", "312^1 jobs"),
     ],
 )
 def test_the_same_quantity_is_held(claim, source):
@@ -70,6 +81,12 @@ def test_the_same_quantity_is_held(claim, source):
         ("99 jobs", "p99 is high", "99"),
         ("7.2.4", "7.2.5", "7.2.4"),
         ("312 Redis jobs", "312% more", "312"),
+        ("$640 a year", "Item: Hosting cost per month; PostgreSQL: $180; Redis: $640", "$640"),
+        ("$640 a year", "| Monthly cost | 180 | 640 |", "$640"),
+        ("$5", "Revenue ($ millions): 5", "$5"),
+        ("€1.64", "1.640,50 €", "€1.64"),
+        ("6 jobs", "10^6 jobs", "6"),
+        ("It lost one job", "It lost 312 jobs", "one"),
     ],
 )
 def test_another_quantity_is_not(claim, source, unheld):
@@ -91,6 +108,18 @@ def test_names_are_not_figures(text):
     assert figures(text) == []
 
 
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("One reason is cost", "It lost 312 jobs"),
+        ("One node failed", "Of 3 nodes, a node failed"),
+        ("It lost twenty-one jobs", "It lost 21 jobs"),
+    ],
+)
+def test_one_is_no_figure_unless_the_source_counts_that_thing_otherwise(claim, source):
+    assert unheld_figures(claim, [source]) == []
+
+
 def test_a_claim_is_respelled_as_its_source_spells_it():
     assert in_figures_of("1,800 jobs in 2000 ms", "1.8k jobs in 2 s, 7 lost") == "1,800 jobs in 2000 ms, 7 lost"
 
@@ -100,7 +129,11 @@ def test_two_counts_match_only_when_equal(claimed, given_):
     assert bool(unheld_figures(f"{claimed} jobs", [f"{given_:,} jobs"])) == (claimed != given_)
 
 
-@given(st.lists(st.sampled_from([*"019.,-e$%/ \nkm٣²ſİ", "ms", "two", "ſix", " to ", " million", "000"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"019.,-e$%/ \nkm٣²ſİ", "ms", "two", "10^", ": ", "ſix", " to ", " million", "000"])).map(
+        "".join
+    )
+)
 def test_every_text_holds_its_own_figures(text):
     assert all(text[slice(*figure.span)] == figure.text for figure in figures(text))
     assert unheld_figures(text, [text]) == []

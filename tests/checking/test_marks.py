@@ -60,3 +60,13 @@ def test_words_that_another_member_backed_up_are_marked_only_under_the_failed_id
 def test_the_number_of_a_round_or_a_step_needs_no_claim():
     assert flags_for("In round 2 I came round to option 1.", [], []) == []
     assert flags_for("We lost around 2 jobs.", [], []) == ["No supported claim holds the figure 2."]
+
+
+def test_a_claim_that_many_members_made_is_marked_once():
+    texts = [CLAIMS[2].text, "Its throughput is 50k jobs/s.", CLAIMS[3].text] * 4
+    claims = [CLAIMS[3].model_copy(update={"id": f"C{n}.1", "text": text}) for n, text in enumerate(texts, 1)]
+    prose = f"It does 50,000 jobs/s. {CLAIMS[3].text}"
+    assert mark_prose(prose, claims, []) == (
+        f"It does 50,000 [unverified figure] jobs/s. [failed check: C1.1] {CLAIMS[3].text} [failed check: C3.1]"
+    )
+    assert len(flags_for(prose, claims, [])) == 3

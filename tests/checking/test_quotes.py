@@ -24,6 +24,8 @@ from moot.evidence.checking.quotes import find_quote
         ("did not lose jobs", "It did not lose jobs", "did not lose jobs"),
         ("失了312个任务", "试验丢失了312个任务。", "失了312个任务"),
         ("Redis", "Redis's log", "Redis"),
+        ("use Redis", "If not, use Redis", "use Redis"),
+        ("we moved", "It did not, so we moved", "we moved"),
     ],
 )
 def test_typesetting_is_forgiven(quote, text, found):
@@ -58,6 +60,11 @@ def test_typesetting_is_forgiven(quote, text, found):
         ("Redis does ... lose jobs", "Redis does not lose jobs"),
         ("Redis … loses jobs", "Redis never once loses jobs"),
         ("Redis ... jobs", "Redis doesn’t lose jobs"),
+        ("be used for invoices", "Redis must not, ever, be used for invoices"),
+        ("used for invoices", "It must not, under any circumstances, be used for invoices"),
+        ("safe", "It is not very safe"),
+        ("maintained", "It is no longer maintained"),
+        ("loses jobs", "It hardly ever loses jobs"),
         ("it is notable", "it is not able"),
         ("jobs ... Redis", "Redis lost jobs"),
         ("Redis ... jobs", "Redis " + "and so on " * 60 + "jobs"),

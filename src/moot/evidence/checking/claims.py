@@ -12,6 +12,7 @@ from moot.models.ports import ModelError
 from moot.record.evidence import Citation, Claim, ClaimStatus, Passage
 
 MOST_RIVAL_SENTENCES = 3
+CHECKER_FAILED = "the checker failed: "
 
 _JUDGED_KINDS = ("fact", "inference")
 
@@ -27,7 +28,7 @@ async def check_claims(
     try:
         judgements = iter(await judge.judge(cases) if cases else [])
     except ModelError as error:
-        failure = Judgement(status="unchecked", confidence=0, reason=f"the checker failed: {error.message}")
+        failure = Judgement(status="unchecked", confidence=0, reason=f"{CHECKER_FAILED}{error.message}")
         judgements = iter([failure] * len(cases))
     checked = [
         _judged(claim, outcome, next(judgements)) if isinstance(outcome, Case) else outcome

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from moot.evidence.checking.labels import labels_at, period_in, scale_in
 from moot.evidence.checking.units import (
     IMPLIED_COUNTS,
     IMPLIED_MULTIPLES,
@@ -17,7 +18,7 @@ from moot.evidence.checking.units import (
     Unit,
     unit_named,
 )
-from moot.evidence.checking.wording import FILLER, Span
+from moot.evidence.checking.wording import FILLER, YEAR, Span
 
 _COUNT = Unit("count", Fraction(1))
 """Of a number that a noun follows: 40 jobs."""
@@ -29,7 +30,9 @@ _SMALL = "|".join(NUMBER_WORDS)
 _NUMBER = re.compile(
     r"(?<![^\W_\u3040-\u9fff])(?=[-−$€£¥₹.\dUEGaAzZoOtTfFsSeEnN])"
     r"(?:(?P<sign>(?<![^\s(\[=:|*])[-−])?(?P<currency>(?:US)?[$€£¥₹] ?|(?:USD|EUR|GBP) ?)?(?<!\w\.)"
-    r"(?P<digits>\d{1,9}(?:\.\d{1,9}){2,5}"
+    r"(?P<digits>\d{1,9}(?:\.\d{1,9}){2,5}+(?!(?<=\.\d{3}),\d\d?\b)"
+    r"|(?:\d(?:\.\d{1,30})? ?[x×] ?)?10\^[-−]?\d{1,2}(?!\d)"
+    r"|\d{1,3}(?:[. \xa0\u202f\u2009]\d{3}){1,8},\d{1,2}(?!,?\d)"
     r"|\d{1,3}(?:(?:,\d\d){0,3}(?:,\d{3}){1,8}|(?:[ '\xa0\u202f\u2009_]\d{3}){1,8})(?!\d)(?:\.\d{1,30})?"
     r"|(?<!\d,)\d{1,3},\d{1,2}(?!,?\d)"
     r"|(?:\d{1,300}(?:\.\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2}\b)?)"
@@ -42,12 +45,14 @@ _SUFFIX = re.compile(
     r"(?P<word>per ?cent(?:age points?)?\b|[%×$€£]|°\s?[CF]|[^\W\d_]+)"
 )
 _PERIOD = re.compile(r"(?:\s(?!per\b)[A-Za-z]{2,20}){0,2}?(?: ?/ ?|\s(?:per|an?|each|every)\s)([A-Za-z]{1,7})\b")
-_RANGE = re.compile(r" ?[-–] ?| (?:to|and|or) ")
+RANGE = re.compile(r" ?[-–] ?| (?:to|and|or) ")
 _START_OF_NAME = re.compile(r"(?:[A-Z][^\W_]{0,20}-|[^\W\d][_-]|\w[./#]\w{1,30}[/-])\Z")
 _LIST_NUMBER = re.compile(r"(?m)^[ \t]{0,8}(\d{1,2})[.)] ")
 _DECADE = re.compile(r"(?<=the )\d{1,3}0s|(?:19|20)[1-9]0s")
 _HEADER_WORD = re.compile(r"[^\W\d_]{2,}|[%$€£¥₹]|(?<=[(_])[a-z]\b")
 _PLURAL = re.compile(r" [a-z]{3,20}s\b")
+_ONE_THING = re.compile(r"\b[Oo]ne ([a-z]{3,20})\b")
+_UNSCALED = re.compile(r"[-−]?[$€£¥₹]? ?[\d.,]+")
 _ORDINALS = ("st", "nd", "rd", "th")
 
 
@@ -76,7 +81,8 @@ class Figure:
         if isinstance(self.number, str) or isinstance(claimed.number, str):
             return self.number == claimed.number
         if _BARE in (self.unit, claimed.unit):
-            return self.number == claimed.number and self.unit.dimension != "percent"
+            same_period = not (self.period and claimed.period) or self.period == claimed.period
+            return self.number == claimed.number and self.unit.dimension != "percent" and same_period
         if self.unit.dimension != claimed.unit.dimension:
             return False
         given, wanted = self.number * self.unit.size, claimed.number * claimed.unit.size
@@ -90,12 +96,26 @@ def figures(text: str) -> list[Figure]:
 
 def unheld_figures(text: str, sources: Iterable[str]) -> list[Figure]:
     """The figures of `text` that none of the sources gives, in any spelling or unit."""
-    unheld = figures(text)
+    sources = list(sources)
+    unheld = [*figures(text), *_counted_ones(text, sources)]
     for source in sources:
         if not unheld:
             break
         unheld = [figure for figure in unheld if _holder(figure, source) is None]
     return unheld
+
+
+def _counted_ones(text: str, sources: list[str]) -> Iterator[Figure]:
+    """The "one" of "one job" is a figure only beside a source that counts jobs. Elsewhere it is an article."""
+    for found in _ONE_THING.finditer(text):
+        span = (found.start(), found.start() + len("one"))
+        counted, single = re.compile(rf" {found[1]}e?s\b"), re.compile(rf"\b(?:[Aa]n?|[Tt]he|[Ee]ach) {found[1]}\b")
+        if (
+            any(figure.span == span for figure in _read(text))
+            and any(counted.match(source, figure.span[1]) for source in sources for figure in _stated(source))
+            and not any(map(single.search, sources))
+        ):
+            yield Figure(text[span[0] : span[1]], span, Fraction(1), _COUNT)
 
 
 def in_figures_of(source: str, text: str) -> str:
@@ -175,11 +195,20 @@ def _given(source: str) -> tuple[Figure, ...]:
 
 @lru_cache(maxsize=1024)
 def _read(text: str) -> tuple[Figure, ...]:
-    found = list(_scan(text))
+    found = [_labelled(figure, text) for figure in _scan(text)]
     for index, (low, high) in enumerate(pairwise(found)):
-        if low.unit == _BARE and _RANGE.fullmatch(text, low.span[1], high.span[0]) and _may_open_range(low, high):
+        if low.unit == _BARE and RANGE.fullmatch(text, low.span[1], high.span[0]) and _may_open_range(low, high):
             found[index] = replace(low, number=_scaled_like(low, high), unit=high.unit, period=high.period)
     return tuple(found)
+
+
+def _labelled(figure: Figure, text: str) -> Figure:
+    labels = labels_at(text, figure.span[0])
+    if not labels or isinstance(figure.number, str):
+        return figure
+    # A year in the row of "Revenue ($m)" is still a year.
+    scale = scale_in(labels[:1] if YEAR.fullmatch(figure.text) else labels) if _UNSCALED.fullmatch(figure.text) else 1
+    return replace(figure, number=figure.number * scale, period=figure.period or period_in(labels))
 
 
 def _scaled_like(low: Figure, high: Figure) -> Fraction | str:
@@ -192,7 +221,7 @@ def _scaled_like(low: Figure, high: Figure) -> Fraction | str:
 
 def _may_open_range(low: Figure, high: Figure) -> bool:
     """In "40 to 60 ms" the unit belongs to both; in "in 2024 and 60 ms" it does not."""
-    return high.unit != _BARE and not re.fullmatch(r"(?:19|20)\d\d", low.text)
+    return high.unit != _BARE and not YEAR.fullmatch(low.text)
 
 
 def _scan(text: str) -> Iterator[Figure]:
@@ -247,10 +276,13 @@ def _number(found: re.Match[str]) -> Fraction | str:
     if found["words"]:
         return Fraction(_spelled(re.split(r"[\s-]", found["words"].casefold())))
     digits = found["digits"]
-    if digits.count(".") > 1:
+    if "^" in digits:
+        factor, _, exponent = digits.replace("−", "-").rpartition("10^")
+        digits = f"{factor.rstrip(' x×') or 1}e{exponent}"
+    elif re.fullmatch(r"[\d.\s]+,\d\d?", digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    elif digits.count(".") > 1:
         return digits
-    if re.fullmatch(r"\d+,\d\d?", digits):
-        digits = digits.replace(",", ".")
     value = Fraction(re.sub(r"[,'_\s]", "", digits)) * SCALE_WORDS.get((found["scale"] or "").casefold(), 1)
     return -value if found["sign"] else value
 

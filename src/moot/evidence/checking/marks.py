@@ -84,14 +84,15 @@ def _repeats(text: str, claims: Sequence[Claim], unheld: list[Figure]) -> Iterat
         sentence = text[start:end]
         words = set(_IDENTIFIER.findall(sentence))
         loose = unheld[bisect_left(starts, start) : bisect_left(starts, end)]
-        for claim in failed:
-            if (
-                claim.id in words
-                or any(false.holds(figure) for figure in loose for false in figures(claim.text))
-                or _restates(sentence, claim.text, standing)
-            ):
-                flag = f"Repeats {claim.id}, which failed its check" + (f": {claim.reason}." if claim.reason else ".")
-                yield _Finding(end, f" [failed check: {claim.id}]", flag)
+        # Members repeat each other, so one mark stands for all the claims with the same false figures or words.
+        repeated: dict[frozenset[object], Claim] = {}
+        for claim in sorted(failed, key=lambda claim: claim.id not in words):
+            echoed = frozenset(f.span for f in loose if any(false.holds(f) for false in figures(claim.text)))
+            if echoed or claim.id in words or _restates(sentence, claim.text, standing):
+                repeated.setdefault(echoed or _subject(claim.text), claim)
+        for claim in repeated.values():
+            flag = f"Repeats {claim.id}, which failed its check" + (f": {claim.reason}." if claim.reason else ".")
+            yield _Finding(end, f" [failed check: {claim.id}]", flag)
 
 
 def _restates(sentence: str, claim: str, standing: list[str]) -> bool:

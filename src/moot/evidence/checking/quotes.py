@@ -32,7 +32,17 @@ _UNBREAKABLE = re.compile(
     rf"|(?<=\d)[.,:/–](?=\d)|(?<=\d)[ \xa0\u202f\u2009](?=\d{{3}}\b)|(?<=\d)\s(?=(?:thousand|[mb]illion)\b)"
     rf"|(?<={_LETTER})(?:[-‐‑\xad](?:\n[ \t]*)?|['’](?!s\b))(?={_LETTER}))+"
 )
-_NEGATION_JUST_BEFORE = re.compile(rf"(?:{NEGATION.pattern}|\bwithout)[\s*_`]+\Z", re.IGNORECASE)
+# Words that a negation reaches across.
+_STILL_DENIED = (
+    r"ever|even|yet|very|so|too|quite|that|always|longer|at all|be|been|being|however|therefore"
+    r"|(?:real|ful|entire|complete|particular|actual|current|necessari|usual|reliab)ly"
+    r"|(?:under|in|at|for|by|on) any \w+"
+)
+_NEGATION_JUST_BEFORE = re.compile(
+    rf"(?:{NEGATION.pattern}|\b(?:without|hardly|scarcely|rarely|seldom))"
+    rf"(?:[\s*_`]+(?:{_STILL_DENIED})|\s?[,(—–]\s?(?:{_STILL_DENIED})\s?[,)—–]){{0,3}}[\s*_`]+\Z",
+    re.IGNORECASE,
+)
 _REVERSAL = re.compile(r"\b(?:without|unless|except|hardly|rarely|unable|failed to|fails? to)\b", re.IGNORECASE)
 
 
@@ -84,7 +94,7 @@ def _places(part: str, text: str, earliest: int, latest: int) -> Iterator[Span]:
         if (
             not _splits_word(text, start)
             and not _splits_word(text, end)
-            and not _NEGATION_JUST_BEFORE.search(text, max(0, start - 40), start)
+            and not _NEGATION_JUST_BEFORE.search(text, max(0, start - 80), start)
             # With spaces forgiven, "notable" would otherwise pass for "not able".
             and _negations(part) == _negations(text[start:end])
         ):

@@ -2,7 +2,8 @@
 
 import re
 
-from moot.evidence.checking.figures import figures, unheld_figures
+from moot.evidence.checking.bounds import can_agree
+from moot.evidence.checking.figures import Figure, figures, unheld_figures
 from moot.evidence.checking.wording import NEGATION, denies, names, sentences, share, terms
 
 SAME_SUBJECT = 0.5
@@ -68,11 +69,21 @@ def conflict(claim: str, evidence: str) -> str:
 def _difference(claim: str, sentence: str, subject: frozenset[str]) -> str:
     claimed, given = unheld_figures(claim, [sentence]), unheld_figures(sentence, [claim])
     if claimed:
-        rivals = [figure for figure in given if figure.unit.dimension == claimed[0].unit.dimension] or given
         alike = share(subject_of(sentence), subject) >= SAME_SUBJECT
-        return f"the source gives {rivals[0].text}, not {claimed[0].text}" if rivals and alike else ""
+        return _other_figure(claim, claimed, sentence, given) if given and alike else ""
     if NEGATION.search(claim):
         opposed = not NEGATION.search(sentence) and not re.search(r"\b(?:without|zero|0)\b", sentence)
     else:
         opposed = denies(max(_CLAUSE_BREAK.split(sentence), key=lambda clause: len(subject & terms(clause))), subject)
     return "the source says the opposite" if opposed else ""
+
+
+def _other_figure(claim: str, claimed: list[Figure], sentence: str, given: list[Figure]) -> str:
+    for figure in claimed:
+        rivals = [rival for rival in given if rival.unit.dimension == figure.unit.dimension] or given
+        if any(can_agree(figure, claim, rival, sentence) for rival in rivals):
+            continue
+        if any(rival.text == figure.text and rival.period != figure.period for rival in rivals):
+            return f"the source gives {figure.text} for another period"
+        return f"the source gives {rivals[0].text}, not {figure.text}"
+    return ""

@@ -32,6 +32,8 @@ class Verification(Data):
 
 
 def require_claim(claim: str, where: str = "The claim") -> None:
+    if not isinstance(claim, str):
+        raise InputError(f"{where} must be text, not {type(claim).__name__}.")
     if not any(map(str.isalnum, claim)):
         raise InputError(f"{where} is empty.")
     if len(claim) > MOST_CLAIM_CHARACTERS:

@@ -9,6 +9,7 @@ NEGATION = re.compile(
     r"\b(?:not(?!\s+(?:only|just)\b)|no(?!\.\s?\d)|never|none|neither|nor|cannot|nobody|nothing|nowhere)\b|n['’]t\b",
     re.IGNORECASE,
 )
+YEAR = re.compile(r"(?:19|20)\d\d")
 _LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]"
 _ROW_LABEL = r"(?:[A-Z]|\w[^\n:]{0,40}: [^\n;]{0,200}; )[\w ()/%$-]{0,40}:[ \t]"
 _BREAK = re.compile(
