@@ -80,6 +80,16 @@ def verify(run_id: str, entries: Sequence[Entry], head: str, record: Json | None
         raise tampered(run_id, fault)
 
 
+def verify_record(run_id: str, stop: Entry | None, record: Json) -> None:
+    """A record against the stop entry that sealed it, without reading the rest of the chain."""
+    if stop is None:
+        raise tampered(run_id, "the entry that sealed the stored record was removed")
+    if not _is_sealed(run_id, stop):
+        raise tampered(run_id, f"{_named(stop, stop.seq)} was edited")
+    if fault := _record_fault([stop], record):
+        raise tampered(run_id, fault)
+
+
 def verify_snapshots(run_id: str, start: Entry, digests: Iterable[str]) -> None:
     """The snapshots at hand must be the ones that the first entry lists."""
     pinned, present = set(start.result["snapshots"]), set(digests)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from moot.errors import InputError
 from moot.journal import lease, schema
 from moot.journal import snapshots as stored_snapshots
-from moot.journal.chain import Entry, History, seal, tampered, verify
+from moot.journal.chain import Entry, History, seal, tampered, verify, verify_record
 from moot.journal.database import Database
 from moot.journal.engines import parse_location
 from moot.journal.payload import Json, storable
@@ -36,6 +36,9 @@ _ENTRIES = (
 )
 _ENTRIES_AFTER = _ENTRIES.where(schema.entries.c.seq > sa.bindparam("after"))
 _FIRST_ENTRY = _ENTRIES.limit(1)
+_LAST_STOP = (
+    _ENTRIES.where(schema.entries.c.kind == "stop").order_by(None).order_by(schema.entries.c.seq.desc()).limit(1)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,10 +129,15 @@ class Store:
         return first[0].request
 
     def record(self, run_id: str) -> Json | None:
-        """The record of the run's latest stop, if it has stopped."""
-        record = self.database.read(lambda connection: connection.scalar(_RECORD, {"run": run_id}))
+        """The record of the run's latest stop, if it has stopped. Raises `tampered` unless that stop sealed it."""
+        run = {"run": run_id}
+        record, stop = self.database.read(
+            lambda connection: (connection.scalar(_RECORD, run), connection.execute(_LAST_STOP, run).first())
+        )
         if not isinstance(record, dict | None):
             raise tampered(run_id, "the stored record is not a JSON object")
+        if record is not None:
+            verify_record(run_id, Entry(*stop) if stop else None, record)
         return record
 
     def history(self, run_id: str) -> History:
