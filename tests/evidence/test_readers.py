@@ -8,9 +8,11 @@ from docx.oxml import parse_xml
 from fpdf import FPDF
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from moot.evidence.readers import word
 from moot.evidence.readers.blocks import UnreadableError
+from moot.evidence.readers.equations import MATH
 from moot.evidence.readers.formats import excerpts, read_bytes
 from moot.journal.redaction import Redactor
 
@@ -159,6 +161,23 @@ def test_a_row_keeps_its_headers(text, first_row):
         (",2023,2024\nRedis,1,2", ["Redis; 2023: 1; 2024: 2"]),
         ("Queue,50%,99%\nRedis,4,31", ["Queue: Redis; 50%: 4; 99%: 31"]),
         ("Queue,Cost\nRedis,3,late", ["Queue: Redis; Cost: 3; late"]),
+        ("Queue,Lost\nRedis,312\n\nVendor,Cost\nAcme,640", ["Queue: Redis; Lost: 312", "Vendor: Acme; Cost: 640"]),
+        (
+            "Queue,Lost\nRedis,312\n,\nPrices,\n,\nVendor,Cost\nAcme,640",
+            ["Queue: Redis; Lost: 312", "Prices", "Vendor: Acme; Cost: 640"],
+        ),
+        (
+            "Queue,Lost\nRedis,312\n\nKafka,n/a\nSQS,4",
+            ["Queue: Redis; Lost: 312", "Queue: Kafka; Lost: n/a", "Queue: SQS; Lost: 4"],
+        ),
+        (
+            ",Redis,,Postgres,\nLoad,p50,p99,p50,p99\nlow,1,4,8,90",
+            ["Load: low; Redis p50: 1; Redis p99: 4; Postgres p50: 8; Postgres p99: 90"],
+        ),
+        (
+            "Trial,,\nLoad,Redis,\n,p50,p99\nlow,1,4\nhigh,2,9",
+            ["Trial", "Load: low; Redis p50: 1; Redis p99: 4", "Load: high; Redis p50: 2; Redis p99: 9"],
+        ),
     ],
 )
 def test_what_counts_as_a_header(text, rows):
@@ -203,6 +222,12 @@ def test_each_line_of_a_corpus_is_a_document():
             "<table><tr><th rowspan=2>Q<th colspan=2>Lost<tr><th>May<th>June<tr><td>Redis<td>1<td>2</table>",
             "Q: Redis; Lost May: 1; Lost June: 2",
         ),
+        ("<h2><button>Can it lose jobs?</button></h2><button>Copy</button>", "Can it lose jobs?"),
+        ('<p>It costs <span style="text-decoration: line-through">$5</span> $9', "It costs $9"),
+        (
+            "<table><tr><th>A<th>B<th>C<tr><td><img alt=No><td><i aria-label=Yes></i><td><input type=checkbox></table>",
+            "A: No; B: Yes; C: unchecked",
+        ),
         ("<pre>a\n  b</pre>", "a\n  b"),
         ('<meta charset="koi8-r"><p>да</p>'.encode("koi8-r"), "да"),
         ('<?xml version="1.0" encoding="utf-8"?><html><body>é</body></html>', "é"),
@@ -221,6 +246,51 @@ def test_tracked_changes_are_read_as_accepted():
     paragraph.append(parse_xml(f"<w:del {WORD}><w:r><w:delText>no</w:delText></w:r></w:del>"))
     paragraph.append(parse_xml(f"<w:ins {WORD}><w:r><w:t>312</w:t></w:r></w:ins>"))
     assert read(saved(document), "a.docx")[0].text == "It lost 312"
+
+
+def test_a_docx_keeps_its_exponents_equations_and_page_header():
+    document = docx.Document()
+    paragraph = document.add_paragraph("On the 1")
+    for text, raised in [("st", True), (" it was 10", False), ("-", True), ("3", True), (", or ", False)]:
+        paragraph.add_run(text).font.superscript = raised
+    one, ten, three = (f"<r><t>{number}</t></r>" for number in (1, 10, 3))
+    fraction = f"<f><num>{one}</num><den><sSup><e>{ten}</e><sup>{three}</sup></sSup></den></f>"
+    paragraph._p.append(parse_xml(f'<oMath xmlns="{MATH.strip("{}")}">{fraction}</oMath>'))
+    document.sections[0].header.add_paragraph("DRAFT - superseded")
+    document.sections[0].footer.add_paragraph("Page 1 of 3")
+    assert [(passage.heading, passage.text) for passage in read(saved(document), "a.docx")] == [
+        ("", "On the 1st it was 10^-3, or (1/(10^3))"),
+        ("Page header or footer", "DRAFT - superseded"),
+    ]
+
+
+def test_markdown_that_is_struck_out_is_no_evidence():
+    text = "It costs ~~$5~~$9, or `~~x~~`, in ~5 to ~7 days.\n\n~~Redis is durable.~~\n\n|Q|Lost|\n|-|-|\n|R|~~0~~ 3|"
+    assert read(text, "a.md")[0].text.split("\n\n") == ["It costs $9, or `~~x~~`, in ~5 to ~7 days.", "Q: R; Lost: 3"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("It handles 10<sup>6</sup> jobs.", "It handles 10^6 jobs."),
+        ("It lost 312<sup>1</sup> of 10<sup>-12</sup> jobs.", "It lost 312^1 of 10^-12 jobs."),
+        ("On the 1<sup>st</sup> it made CO<sub>2</sub>.", "On the 1st it made CO2."),
+        ("<sup>1</sup>312 jobs were lost.", "1) 312 jobs were lost."),
+    ],
+)
+def test_a_pdf_superscript_does_not_join_its_number(markup, text):
+    pdf = new_pdf()
+    pdf.write_html(markup)
+    assert read(bytes(pdf.output()), "a.pdf")[0].text == text
+
+
+def test_a_scanned_page_is_named_despite_its_stamp():
+    pdf = new_pdf()
+    for width in (20, 200):
+        pdf.image(Image.new("L", (2, 3)), 0, 0, width)
+        pdf.text(10, 290, f"Scanned at {width} dpi")
+        pdf.add_page()
+    assert gaps_in(bytes(pdf.output()), "a.pdf")[1] == ["there is little or no text on page 2 (scanned?)"]
 
 
 def test_a_docx_that_unpacks_too_far_is_refused(monkeypatch):

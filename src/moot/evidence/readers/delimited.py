@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from moot.evidence.readers.blocks import LONGEST_HEADING, Block, Gap
-from moot.evidence.readers.tables import OPENING_ROWS, labelled_rows
+from moot.evidence.readers.tables import OPENING_ROWS, Row, labelled_rows, stacked_tables
 from moot.files.text import MOST_BYTES, SAMPLE_BYTES, decode
 
 # A comma is last, since it also turns up inside the cells of files that use the others.
@@ -28,8 +28,13 @@ def read_delimited(data: bytes) -> Iterator[Block | Gap]:
     if line := _unclosed_quote(text, separator):
         yield Gap(f"a quotation mark is left open at line {line}, so each line was read as one row")
         rows = (next(_rows(one, separator), []) for one in text.split("\n"))
+    for table in stacked_tables(enumerate(rows, 1)):
+        yield from _blocks(table)
+
+
+def _blocks(table: Iterator[Row]) -> Iterator[Block]:
     title = ""
-    for number, row, is_title in labelled_rows(enumerate(rows, 1)):
+    for number, row, is_title in labelled_rows(table):
         yield Block(row, number, number, "row", heading="" if is_title else title, alone=not is_title)
         if is_title and not title and len(row) <= LONGEST_HEADING:
             title = row

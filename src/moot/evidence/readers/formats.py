@@ -12,7 +12,7 @@ from moot.evidence.readers.prose import read_markdown, read_plain
 from moot.evidence.readers.records import read_json, read_json_lines
 from moot.record.evidence import Passage
 
-VERSION = 1
+VERSION = 2
 """Raise this when a reader's output changes, so that cached files are read again."""
 
 MOST_FILE_BYTES = 200 * 2**20

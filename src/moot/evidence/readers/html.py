@@ -14,14 +14,14 @@ from moot.files.text import decode
 
 Element = Any
 
-_UNSEEN = {"head", "script", "style", "template", "nav", "svg", "iframe", "select", "button", "del", "s", "strike"}
+_UNSEEN = {"head", "script", "style", "template", "nav", "svg", "iframe", "select", "del", "s", "strike"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {"p", "div", "li", "ul", "ol", "dl", "dt", "pre", "blockquote", "table", "tr", "td", "th", "caption", "hr"}
 _BLOCKS |= {"main", "section", "article", "aside", "header", "footer", "figure", "figcaption", "details", "summary"}
 _BLOCKS |= {"address", "form", "fieldset", "body", *_HEADINGS}
 # Without a mark, 10<sup>3</sup> would read as 103.
 _LEADS = {"br": "\n", "sup": "^", "dd": " "}
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|text-decoration[^;]{0,60}line-through", re.IGNORECASE)
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]{1,30})", re.IGNORECASE)
 # Browsers show what follows these tags; the parser would drop it.
 _EARLY_END = re.compile(r"</(?:body|html)>", re.IGNORECASE)
@@ -91,6 +91,8 @@ def _blocks(root: Element, *, tables: bool) -> Iterator[Block]:
                 yield from _table(element)
                 continue
             run.append(_LEADS.get(tag, ""))
+            if tag == "img" and (alternative := element.get("alt", "").strip()):
+                add(f" {alternative} ")
         text = element.text if starts else element.tail if element is not root else None
         add(text)
         last += (text or "").rstrip().count("\n")
@@ -100,10 +102,26 @@ def _blocks(root: Element, *, tables: bool) -> Iterator[Block]:
 def _is_unseen(element: Element) -> bool:
     return (
         element.tag in _UNSEEN
+        or (element.tag == "button" and not _is_title(element))
         or element.get("hidden") not in (None, "until-found")
         or element.get("role") == "navigation"
         or bool(_HIDDEN.search(element.get("style", "")))
     )
+
+
+def _is_title(button: Element) -> bool:
+    """A button that unfolds a section or sorts a column carries its name."""
+    return "aria-expanded" in button.attrib or next(button.iterancestors("th", "dt", *_HEADINGS), None) is not None
+
+
+def _icon(cell: Element) -> str:
+    """What a cell with no text means by its tick or its cross."""
+    for element in () if _is_unseen(cell) else cell.iter():
+        if element.tag == "input" and element.get("type") == "checkbox":
+            return "checked" if "checked" in element.attrib else "unchecked"
+        if name := element.get("aria-label") or element.get("title") or (element.tag == "title" and element.text):
+            return str(name)
+    return ""
 
 
 def _holds_data(table: Element) -> bool:
@@ -135,7 +153,7 @@ def _grid(rows: list[Element]) -> list[list[str]]:
         for cell in row.iter("td", "th"):
             while column in grid[top]:
                 column += 1
-            text = " ".join(block.text for block in _blocks(cell, tables=False))
+            text = " ".join(block.text for block in _blocks(cell, tables=False)) or _icon(cell)
             width = _span(cell, "colspan")
             for cells in grid[top : top + _span(cell, "rowspan")]:
                 cells.update(dict.fromkeys(range(column, column + width), text))

@@ -1,5 +1,6 @@
 """PDF, which has only placed letters. Paragraphs, headings and plain tables are told from where the lines stand."""
 
+import ctypes
 import math
 import re
 import threading
@@ -14,10 +15,13 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from moot.evidence.readers.blocks import Block, Gap, UnreadableError, under_headings
+from moot.evidence.readers.superscripts import superscript_marks
 from moot.evidence.readers.tables import labelled_rows
 
 MOST_PAGES = 5_000
 LONGEST_HEADING = 120
+LONGEST_STAMP = 200
+"""The characters that a scanner, or a page's number and header, may add to a picture of a page."""
 
 _one_at_a_time = threading.Lock()  # PDFium is not thread-safe, even across documents.
 # PDFium joins a word that was hyphenated at a line's end, and leaves one of these marks in place of the hyphen.
@@ -52,9 +56,9 @@ def read_pdf(data: bytes) -> Iterator[Block | Gap]:
     if not sizes:
         raise UnreadableError("scanned: it has no text layer; run OCR on it first")
     if unread:
-        yield Gap(
-            f"there is no text on page {', '.join(map(str, unread[:20]))}{' and more' * (len(unread) > 20)} (scanned?)"
-        )
+        amount = "little or no" if any(pages[number - 1] for number in unread) else "no"
+        numbers = ", ".join(map(str, unread[:20])) + " and more" * (len(unread) > 20)
+        yield Gap(f"there is {amount} text on page {numbers} (scanned?)")
     body = sizes.most_common(1)[0][0]
     larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
     levels = {size: level for level, size in enumerate(larger, 1)}
@@ -67,7 +71,7 @@ def read_pdf(data: bytes) -> Iterator[Block | Gap]:
 
 
 def _pages(data: bytes) -> tuple[list[list[_Line]], list[int]]:
-    """Each page's lines, and the numbers of the pages that hold only pictures."""
+    """Each page's lines, and the numbers of the pages that hold little but pictures."""
     pages, unread = [], []
     try:
         with _one_at_a_time, closing(pypdfium2.PdfDocument(data)) as document:
@@ -76,7 +80,7 @@ def _pages(data: bytes) -> tuple[list[list[_Line]], list[int]]:
             for number in range(len(document)):
                 with closing(document[number]) as page, closing(page.get_textpage()) as letters:
                     pages.append(list(_lines(letters)))
-                    if not pages[-1] and pdfium.FPDFPage_CountObjects(page):
+                    if _is_picture(page, pages[-1]):
                         unread.append(number + 1)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
@@ -84,10 +88,30 @@ def _pages(data: bytes) -> tuple[list[list[_Line]], list[int]]:
     return pages, unread
 
 
+def _is_picture(page: Any, lines: list[_Line]) -> bool:
+    if not lines:
+        return bool(pdfium.FPDFPage_CountObjects(page))
+    if sum(len(line.text) for line in lines) > LONGEST_STAMP:
+        return False
+    covered = 0.0
+    for part in page.get_objects(max_depth=1):
+        inside = page.get_objects(form=part.raw) if part.type == pdfium.FPDF_PAGEOBJ_FORM else [part]
+        if any(each.type == pdfium.FPDF_PAGEOBJ_IMAGE for each in inside):
+            left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+            pdfium.FPDFPageObj_GetBounds(part.raw, *edges)
+            covered += (right.value - left.value) * (top.value - bottom.value)
+    return bool(covered > math.prod(page.get_size()) / 2)
+
+
 def _lines(letters: Any) -> Iterator[_Line]:
     # Letter by letter, so that positions in the text are positions on the page.
     page, matrix = letters.raw, pdfium.FS_MATRIX()
     text = "".join(chr(min(pdfium.FPDFText_GetUnicode(page, at), 0x10FFFF)) for at in range(letters.count_chars()))
+    marks = superscript_marks(page, text)
+
+    def marked(word: re.Match[str]) -> str:
+        return "".join(marks.get(at, "") + text[at] for at in range(*word.span())) if marks else word[0]
+
     for line in re.finditer(r"[^\r\n]+", text):
         words = list(_WORD.finditer(text, *line.span()))
         if not words:
@@ -97,12 +121,12 @@ def _lines(letters: Any) -> Iterator[_Line]:
         size = round(pdfium.FPDFText_GetFontSize(page, middle) * math.hypot(matrix.c, matrix.d), 1)
         starts = [letters.get_charbox(word.start(), loose=True) for word in words]
         ends = [letters.get_charbox(word.end() - 1, loose=True) for word in words]
-        cells = [words[0][0]]
+        cells = [marked(words[0])]
         for word, start, end_before in zip(words[1:], starts[1:], ends, strict=False):
             if start[0] - end_before[2] > size and not (len(cells) == 1 and _ITEM.fullmatch(cells[0] + " ")):
-                cells.append(word[0])
+                cells.append(marked(word))
             else:
-                cells[-1] += f" {word[0]}"
+                cells[-1] += " " * (marks.get(word.start()) != "^") + marked(word)
         yield _Line(list(map(_spelled, cells)), size, top=starts[0][1], bottom=ends[-1][1], right=ends[-1][2])
 
 

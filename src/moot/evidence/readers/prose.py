@@ -1,4 +1,4 @@
-"""Markdown, reStructuredText and plain text. Prose stays as written, so that a quote can be found in the file."""
+"""Markdown, reStructuredText and plain text. Prose stays as written, less what is struck out."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _RULE = re.compile(r"([=\-~^\"'`#*+_])\1{2,}+\s*")
 _DIVIDER_CELL = re.compile(r":?-+:?")
+_CODE_OR_STRUCK = re.compile(r"(`[^`]{1,500}+`)|(?<![~\\])~~(?![\s~])(?:[^~]|~(?!~)){1,2000}+(?<!\s)~~")
 _CELL_END = re.compile(r"(?<!\\)\|")
 
 
@@ -46,8 +47,8 @@ class _Scanner:
                 self.at += 1
             elif self._is_table(self.at):
                 yield from self._table()
-            else:
-                yield self._paragraph()
+            elif (paragraph := self._paragraph()).text.strip():
+                yield paragraph
 
     def _line(self, position: int) -> str:
         return self.lines[position] if 0 <= position < len(self.lines) else ""
@@ -91,7 +92,7 @@ class _Scanner:
         self.at += 2
         while "|" in (line := self._line(self.at)):
             self.at += 1
-            yield Block(row_text(headers, _cells(line)), self.at, self.at)
+            yield Block(row_text(headers, [*map(self._unstruck, _cells(line))]), self.at, self.at)
 
     def _paragraph(self) -> Block:
         end = self.at + 1
@@ -99,7 +100,15 @@ class _Scanner:
             if _HASHES.match(line) or (self.markdown and _FENCE.match(line)) or self._is_table(end):
                 break
             end += 1
-        return self._take(end)
+        block = self._take(end)
+        block.text = self._unstruck(block.text)
+        return block
+
+    def _unstruck(self, text: str) -> str:
+        """Line ends stay, so that places do."""
+        if not self.markdown or "~~" not in text:
+            return text
+        return _CODE_OR_STRUCK.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
 def _cells(line: str) -> list[str]:

@@ -11,6 +11,7 @@ import docx
 from docx.oxml.parser import parse_xml
 
 from moot.evidence.readers.blocks import Block, UnreadableError, under_headings
+from moot.evidence.readers.equations import MATH, math_text
 from moot.evidence.readers.tables import MOST_COLUMNS, labelled_rows
 
 Element = Any
@@ -22,6 +23,9 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _REMOVED = {f"{_W}del", f"{_W}moveFrom", f"{_W}pPr", _FALLBACK}
 _CHARACTERS = {f"{_W}tab": " ", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-", f"{_W}p": "\n"}
+_MARGIN = re.compile(r"/(?:header|footer)\d*\.xml\Z")
+_FOLIO = re.compile(r"\W*(?:page\W*)?\d*\W*(?:of\W*)?\d*\W*", re.IGNORECASE)
+_LONGEST_FOLIO = 20
 _OLE = b"\xd0\xcf\x11\xe0"
 _HEADING_STYLE = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 
@@ -38,6 +42,7 @@ def read_docx(data: bytes) -> Iterator[Block]:
             for part in document.part.package.iter_parts()
             if part.partname.endswith(("/footnotes.xml", "/endnotes.xml"))
         ]
+        margins = [parse_xml(part.blob) for part in document.part.package.iter_parts() if _MARGIN.search(part.partname)]
         body = document.element.body
     except UnreadableError:
         raise
@@ -51,6 +56,11 @@ def read_docx(data: bytes) -> Iterator[Block]:
         for block in _blocks(part, levels, numbers):
             block.heading = "Notes"
             yield block
+    # "DRAFT" or "superseded" may stand nowhere else.
+    for text in dict.fromkeys(block.text for part in margins for block in _blocks(part, levels, count())):
+        if len(text) > _LONGEST_FOLIO or not _FOLIO.fullmatch(text):
+            number = next(numbers)
+            yield Block(text, number, number, "paragraph", heading="Page header or footer")
 
 
 def _check_size(data: bytes) -> None:
@@ -87,8 +97,20 @@ def _text(element: Element) -> str:
         return element.text or ""
     if element.tag in _REMOVED or any(_is_on(element, effect) for effect in ("vanish", "strike", "dstrike")):
         return ""
-    text = _CHARACTERS.get(element.tag, "") + "".join(map(_text, element))
-    return f"^{text}" if text.isdigit() and _setting(element, "rPr", "vertAlign") == "superscript" else text
+    if str(element.tag).startswith(MATH):
+        return math_text(element, _text)
+    pieces, was_raised = [_CHARACTERS.get(element.tag, "")], False
+    for child in element:
+        if text := _text(child):
+            # Word may cut one superscript into several runs.
+            raised = _setting(child, "rPr", "vertAlign") == "superscript" and bool(text.strip())
+            if raised and not was_raised and text.strip() not in ("st", "nd", "rd", "th"):
+                pieces.append("^")
+            elif was_raised and not raised and text[0].isdigit():
+                pieces.append(") ")  # "1 312" would be one number.
+            pieces.append(text)
+            was_raised = raised
+    return "".join(pieces)
 
 
 def _table(table: Element) -> Iterator[str]:
