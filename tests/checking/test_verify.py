@@ -9,6 +9,7 @@ from moot.errors import InputError
 from moot.models.entailment.local import LocalEntailment, is_installed
 from moot.runtime import checker
 from moot.runtime.checker import resolve_checker, verify_claim
+from tests.support.in_process import run_moot
 
 needs_model = pytest.mark.skipif(not is_installed(), reason="needs the local extra")
 
@@ -136,3 +137,21 @@ def test_the_default_checker_is_local_where_installed_else_the_runs_model(monkey
     assert resolve_checker(" None", "openai:m") == "none"
     with pytest.raises(InputError, match="local, none or a model"):
         resolve_checker("nonesuch", "openai:m")
+
+
+def test_with_no_checker_at_hand_every_way_out_is_named(monkeypatch):
+    monkeypatch.setattr(checker, "is_installed", lambda: False)
+    with pytest.raises(InputError, match=r"`local` extra.*--checker SPEC.*--checker none"):
+        checker.choose_checker(None)
+
+
+@pytest.mark.parametrize("command", [["verify", "--checker", "none"], ["search"]])
+def test_paths_that_a_shell_expanded_are_all_evidence(tmp_path, command):
+    paths = [tmp_path / "a.md", tmp_path / "b.md"]
+    for path, text in zip(paths, FACTS, strict=False):
+        path.write_text(text)
+    claim = "The Redis trial lost 312 jobs"
+    for arguments in ([claim, "--evidence", *paths], ["--evidence", *paths, claim]):
+        assert f"{paths[1]}" in run_moot(*command, *arguments, "--json").stdout
+    unquoted = run_moot(*command, *claim.split(), "--evidence", *paths)
+    assert (unquoted.returncode, "in quotes" in unquoted.stderr) == (2, True)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from moot.cli.output import JsonFlag, note, print_json, say
+from moot.cli.spilled import text_and_paths
 from moot.errors import InputError
 from moot.evidence.retrieval import Hit
 from moot.files.jsonl import read_rows
@@ -17,7 +18,7 @@ from moot.runtime.search import Method, SearchOptions, Verification, open_search
 
 
 def search(
-    query: Annotated[str | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
     evidence: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A file, folder or URL. May be repeated.")
     ] = None,
@@ -41,7 +42,8 @@ def search(
 ) -> None:
     """Find the passages that bear on a query, in files, folders, pages or on the web."""
     gc.set_threshold(500_000)  # Listing a large folder makes many objects and no cycles.
-    options = SearchOptions(evidence or [], retrieval_method, embedding_model, model, verify, allow_host or [], no_web)
+    query, paths = text_and_paths(words or [], evidence or [], batch=batch is not None)
+    options = SearchOptions(paths, retrieval_method, embedding_model, model, verify, allow_host or [], no_web)
     if batch is not None and query is None:
         queries = [_query(row, f"{batch}, line {line}") for line, row in read_rows(batch)]
         asyncio.run(_print_batch(queries, options, limit, as_json=as_json))

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from moot.cli.output import JsonFlag, note, print_json, say
+from moot.cli.spilled import text_and_paths
 from moot.errors import InputError
 from moot.evidence.checking.verification import Verification, require_claim
 from moot.files.jsonl import read_rows
@@ -21,7 +22,7 @@ Row = tuple[Any, str, str]
 
 
 def verify(
-    claim: Annotated[str | None, typer.Argument(metavar="CLAIM", help="One statement of fact.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="CLAIM", help="One statement of fact.")] = None,
     evidence: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A file, folder or URL. May be repeated.")
     ] = None,
@@ -34,6 +35,7 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a claim against evidence. Exits 0 whenever it reached a verdict, whichever that is."""
+    claim, evidence = text_and_paths(words or [], evidence or [])
     if batch is not None and claim is None and not evidence:
         rows = [_row(row, f"{batch}, line {line}") for line, row in read_rows(batch)]
         asyncio.run(_print_batch(rows, _announced(checker), as_json=as_json))

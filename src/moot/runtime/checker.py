@@ -63,7 +63,10 @@ def choose_checker(name: str | None) -> str:
     if name is None and not is_installed():
         name = config.model[0] if config.model else str(catalog.default_spec()[0])
         if catalog.parse_spec(name).provider == "local":
-            name = "local"
+            raise InputError(
+                "There is no checker: the `local` extra is not installed, and no provider's key is set. Install "
+                "that extra, name a model with --checker SPEC, or check only quotes and figures with --checker none."
+            )
     return resolve_checker("local" if name is None else name, run_model="local")
 
 
