@@ -1,11 +1,13 @@
 """The public API, which `moot` re-exports. Each function has an async twin where a run may take minutes."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+import os
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, Unpack
 
 from moot.engine.context import Progress
+from moot.errors import InputError
 from moot.evidence.checking.verification import Verification
 from moot.record.gates import Answer
 from moot.record.record import Record
@@ -52,29 +54,46 @@ async def resume_async(
     on_progress: OnProgress = None,
     **limits: Unpack[LimitOptions],
 ) -> Record:
-    run_id = await asyncio.to_thread(lambda: store().resolve(run))
+    if not isinstance(answer, Answer | None):
+        raise InputError(f"`answer` must be a moot.Answer, not {type(answer).__name__}.")
+    run_id = await asyncio.to_thread(_resolved, run)
     return runs.succeeded(await runs.proceed(run_id, runs.Sitting(limits, yes, answer, on_progress=on_progress)))
 
 
 def fork(run: str, *, on_progress: OnProgress = None, **changes: Unpack[ForkOptions]) -> Record:
     """Run again with something changed, paying only for the calls whose input changed."""
-    run_id = runs.enter(prepare_fork(store().resolve(run), changes, runs.notes_to(on_progress)))
+    run_id = runs.enter(prepare_fork(_resolved(run), changes, runs.notes_to(on_progress)))
     return resume(run_id, on_progress=on_progress)
 
 
 def report(run: str) -> Record:
     """A run's record, by its id or a unique prefix. For a run in progress, the record so far."""
-    return _wait_for(audit.current_record(store().resolve(run)))
+    return _wait_for(audit.current_record(_resolved(run)))
 
 
 def replay(run: Location) -> Record:
     """Verify a run or a receipt file, and rebuild its record. Raises `MootError` naming the first thing altered."""
-    return _wait_for(audit.replay(listed(run)[0]))
+    return _wait_for(audit.replay(os.fspath(run) if isinstance(run, os.PathLike) else _named(run)))
 
 
 def verify(claim: str, *, evidence: Location | Sequence[Location], checker: str | None = None) -> Verification:
     """Check one claim against files, folders or URLs."""
-    return _wait_for(verify_claim(claim, listed(evidence), checker))
+    paths = list(evidence) if isinstance(evidence, Iterable) and not isinstance(evidence, str) else [evidence]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError("`evidence` must be a path or a URL, or a list of them.")
+    if not isinstance(checker, str | None):
+        raise InputError(f"`checker` must be text, not {type(checker).__name__}.")
+    return _wait_for(verify_claim(claim, listed(paths), checker))
+
+
+def _named(run: object) -> str:
+    if not isinstance(run, str):
+        raise InputError(f"A run is named by its id, such as `record.run_id`, not by a {type(run).__name__}.")
+    return run
+
+
+def _resolved(run: str) -> str:
+    return store().resolve(_named(run))
 
 
 def _wait_for(work: Coroutine[Any, Any, T]) -> T:

@@ -41,6 +41,10 @@ def test_the_cost_limit_stops_a_run(panel):
     assert 0 < stopped_by(panel, model=PRICED, yes=True, max_cost=whole / 2).usage.cost_usd < whole * 0.75
 
 
+def test_the_cost_limit_stops_even_the_first_call(panel):
+    assert stopped_by(panel, model=PRICED, max_cost=1e-6).usage.calls == len(panel.calls) == 0
+
+
 def test_a_cost_limit_that_cannot_be_kept_is_refused(panel):
     with pytest.raises(moot.InputError, match="price of openai:m1 is unknown"):
         panel.run(max_cost=1)

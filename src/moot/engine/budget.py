@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from moot.engine.brief import Limits
 from moot.errors import RunError
 from moot.journal.chain import Entry
+from moot.models import pricing
+from moot.models.specs import parse_spec
 from moot.record.record import Usage
 
 CHARACTERS_PER_TOKEN = 4
@@ -39,10 +41,10 @@ class Budget:
         self._in_flight: list[int] = []
 
     @contextmanager
-    def spending(self, prompt_characters: int) -> Iterator[None]:
+    def spending(self, prompt_characters: int, model: str | None = None) -> Iterator[None]:
         """Calls in flight count at their likely size, so that a parallel wave cannot run far past a limit."""
         tokens = prompt_characters // CHARACTERS_PER_TOKEN
-        self._refuse_past_limits(sum(self._in_flight) + tokens)
+        self._refuse_past_limits(sum(self._in_flight) + tokens, model)
         self._calls += 1
         self._in_flight.append(tokens)
         try:
@@ -50,7 +52,7 @@ class Budget:
         finally:
             self._in_flight.remove(tokens)
 
-    def _refuse_past_limits(self, tokens_ahead: int) -> None:
+    def _refuse_past_limits(self, tokens_ahead: int, model: str | None) -> None:
         limits = self._limits
         if limits.max_calls is not None and self._calls >= limits.max_calls:
             raise _spent(f"--max-calls {limits.max_calls}")
@@ -61,7 +63,13 @@ class Budget:
         if limits.token_budget is not None and tokens + tokens_ahead > limits.token_budget:
             raise _spent(f"--token-budget {limits.token_budget} ({tokens:,} used)")
         cost = usage.cost_usd or 0.0
-        if limits.max_cost is not None and cost and cost * (1 + tokens_ahead / max(tokens, 1)) > limits.max_cost:
+        if limits.max_cost is None:
+            return
+        ahead = cost * tokens_ahead / max(tokens, 1)
+        if model and not cost:
+            # Nothing paid shows the rate yet, but the prompts will cost their listed price.
+            ahead = pricing.cost(parse_spec(model), pricing.Tokens(tokens_ahead, 0)) or 0.0
+        if cost + ahead > limits.max_cost:
             raise _spent(f"--max-cost {limits.max_cost:g} (${cost:.4f} spent)")
 
 

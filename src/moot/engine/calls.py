@@ -54,7 +54,7 @@ class JournalledModel:
             run_id=run.id,
             confirm=run.journal.confirm,
         )
-        with run.budget.spending(len(request.shared) + len(request.prompt)):
+        with run.budget.spending(len(request.shared) + len(request.prompt), self._spec):
             try:
                 reply = await traced_call(self._spec, sent, run.world.chat(self._spec).request)
                 return reply.model_dump(mode="json")

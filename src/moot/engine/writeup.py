@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from moot.engine.board import Board
+from moot.engine.brief import Seat
 from moot.engine.budget import paid_for, usage_of
 from moot.engine.context import Scope
 from moot.engine.firmness import firmness_of
@@ -151,6 +152,12 @@ def _from_branches(board: Board, winner: str) -> Synthesis:
     )
 
 
+def _member(seat: Seat, fallback: str | None) -> Member:
+    return Member(
+        **{name: getattr(seat, name) for name in Member.model_fields.keys() - {"fallback"}}, fallback=fallback
+    )
+
+
 def _provenance(scope: Scope) -> Fields:
     board, brief, entries = scope.board, scope.brief, scope.run.journal.entries
     casting = brief.casting
@@ -170,6 +177,10 @@ def _provenance(scope: Scope) -> Fields:
     ]
     arguing = ("ballot", "review", "proposal", "research", "attack", "refinement")
     voices = {e.request["model"] for e in asked if e.request["task"] in arguing and "error" not in e.result}
+    stand_ins = [entry for entry in asked if "stands_in_for" in entry.request and "error" not in entry.result]
+    paths = {entry.path for entry in stand_ins}
+    replaced = {attempt.member for path, attempt in board.attempts.items() if f"{path}/fallback" in paths}
+    replaced |= {"validator" for entry in stand_ins if entry.request["task"] == "verdicts"}
     reused = len(asked) - len(paid_for(asked))
     return {
         "evidence": brief.sources.locations,
@@ -178,7 +189,7 @@ def _provenance(scope: Scope) -> Fields:
         "protocol": brief.protocol.name,
         "preset": brief.preset.name if board.analysts and not brief.charter else "",
         "checker": casting.by_role.get("validator", "") if casting.checker == "chat" else casting.checker,
-        "members": [Member(**{name: getattr(seat, name) for name in Member.model_fields}) for seat in seats],
+        "members": [_member(seat, casting.fallback if seat.name in replaced else None) for seat in seats],
         "models": models,
         "model_families": len({casting.players[spec].family for spec in voices}),
         "notices": [*board.notices, *([f"Calls reused from the forked run: {reused}."] * bool(reused))],

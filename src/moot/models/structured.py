@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,7 +14,8 @@ from moot.models.ports import ChatModel, ChatRequest, ModelError
 T = TypeVar("T")
 
 MOST_REPLY_CHARACTERS = 400_000
-_CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL | re.IGNORECASE)
+_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>")
+_START_OF_OBJECT = re.compile(r"(?:^[ \t]{0,8}|```(?:json)? ?)(?=\{)", re.MULTILINE | re.IGNORECASE)
 _LONE_SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
 
 
@@ -53,13 +55,18 @@ def _with_repair_note(request: ChatRequest, problem: str) -> ChatRequest:
 def _decoded(text: str) -> Any:
     if len(text) > MOST_REPLY_CHARACTERS:
         raise ValueError(f"it is longer than {MOST_REPLY_CHARACTERS:,} characters")
-    text = text.strip()
-    if fenced := _CODE_FENCE.match(text):
-        text = fenced[1]
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise ValueError("it is not JSON") from None
+    for candidate in (text, _only_object(text), _only_object(_END_OF_THOUGHT.split(text, maxsplit=1)[-1])):
+        with suppress(ValueError, RecursionError):
+            return json.loads(candidate)
+    raise ValueError("it is not JSON")
+
+
+def _only_object(text: str) -> str:
+    """From the first object that starts a line to the last brace, so a reply that holds two is no JSON."""
+    start = _START_OF_OBJECT.search(text)
+    if not start or "<think" in text[: start.end()] or _END_OF_THOUGHT.search(text, text.rfind("}")):
+        return ""  # An object within a thought is a draft.
+    return text[start.end() : text.rfind("}") + 1]
 
 
 def conform(value: Any, schema: dict[str, Any], at: str = "reply") -> Any:
@@ -81,6 +88,8 @@ def conform(value: Any, schema: dict[str, Any], at: str = "reply") -> Any:
         return {key: conform(value[key], sub, f"{at}.{key}") for key, sub in properties if value.get(key) is not None}
     if kind == "array" and isinstance(value, list):
         items = (conform(item, schema["items"], f"{at}[{index}]") for index, item in enumerate(value))
+        if "rests_on" in schema["items"].get("properties", {}):
+            return list(items)[: schema.get("maxItems")]  # Claims name each other by position, so none may move.
         distinct = {json.dumps(item, sort_keys=True): item for item in items if item != ""}
         return list(distinct.values())[: schema.get("maxItems")]
     if kind == "string" and isinstance(value, str):

@@ -16,6 +16,8 @@ class Member(Data):
     domains: list[str] = []
     reason: str = ""
     """Why this seat was given."""
+    fallback: str | None = None
+    """The model that answered for this seat where its own failed."""
 
 
 class Concern(Data):

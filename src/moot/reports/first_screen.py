@@ -1,5 +1,6 @@
 """What a busy reader must see: the outcome, how firm it is, and everything that speaks against it."""
 
+from moot.evidence.checking.claims import CHECKER_FAILED
 from moot.record.gates import Gate
 from moot.record.options import Objection
 from moot.record.record import Recommendation, Record
@@ -53,7 +54,21 @@ def outcome(record: Record) -> Section:
         blocks += map(Paragraph, distinct((record.verdict, cause, summary)))
     if record.status == "failed":
         blocks += [Paragraph("Calls already made are kept. To continue:"), Command(f"moot resume {record.run_id}")]
-    return Section(title, [*blocks, *model_labels(record)], tone)
+    return Section(title, [*blocks, *_missing(record), *model_labels(record)], tone)
+
+
+def _missing(record: Record) -> list[Block]:
+    """The failures that may explain the outcome. A recommendation has its missing voices among its caveats."""
+    blocks: list[Block] = []
+    if record.abstained and not record.recommendation and record.status != "failed":
+        members = ", ".join(distinct(speaker(record, abstention.member) for abstention in record.abstained))
+        first, *others = distinct(abstention.cause for abstention in record.abstained)
+        more = f" And {count(len(others), 'other cause')}, listed below." if others else ""
+        blocks.append(Paragraph(f"{members}: {sentence(first)}{more}", label="Abstained", tone="warning"))
+    if unchecked := folded(claim for claim in record.claims if claim.reason.startswith(CHECKER_FAILED)):
+        text = f"{count(len(unchecked), 'claim')}, because {sentence(unchecked[0][0].reason)}"
+        blocks.append(Paragraph(text, label="Unchecked", tone="warning"))
+    return blocks
 
 
 def _recommended(recommendation: Recommendation, record: Record) -> list[Block]:

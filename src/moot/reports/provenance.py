@@ -6,6 +6,7 @@ from itertools import groupby
 from moot.record.evidence import Citation, Claim, ClaimStatus
 from moot.record.gates import AnsweredGate
 from moot.record.record import ModelUse, Record, Usage
+from moot.record.voices import Member
 from moot.reports.blocks import Block, Item, Paragraph, Section, Table, Tone
 from moot.reports.wording import cited, count, distinct, folded, one_line, place_of, sentence, shares, speaker
 
@@ -103,7 +104,7 @@ def seats(record: Record) -> Section:
     columns = {
         "Member": [member.name for member in record.members],
         "Role": [member.role for member in record.members],
-        "Played by": [member.model or member.played_by for member in record.members],
+        "Played by": [player(member) for member in record.members],
         "Why": [member.reason for member in record.members],
     }
     filled = {name: cells for name, cells in columns.items() if any(cells)}
@@ -111,6 +112,12 @@ def seats(record: Record) -> Section:
     if any(member.played_by == "model" and member.role in ("analyst", "editor") for member in record.members):
         blocks.append(Paragraph(LENS_NOTE, tone="quiet"))
     return Section("Seats", blocks)
+
+
+def player(member: Member) -> str:
+    if member.fallback:
+        return f"{member.fallback}, where {member.model} failed"
+    return member.model or member.played_by
 
 
 def run_facts(record: Record) -> Section:

@@ -82,6 +82,7 @@ class _Shapes(BaseModel, strict=True, arbitrary_types_allowed=True):
     gates: bool = False
     yes: bool = False
     seed: int = 0
+    rounds: int = 1
 
 
 def configured(options: Mapping[str, Any], known: type = RunOptions) -> Config:

@@ -91,6 +91,9 @@ def _claims(scope: Scope, seat: Seat, drafts: Sequence[ClaimDraft]) -> list[str]
     for position, draft in enumerate(drafts, 1):
         if not draft.text:
             continue
+        if (first := drafts.index(draft) + 1) < position:
+            ids[position] = ids[first]
+            continue
         claim = Claim(
             id=f"C{board.next_number()}",
             text=draft.text,
@@ -100,11 +103,11 @@ def _claims(scope: Scope, seat: Seat, drafts: Sequence[ClaimDraft]) -> list[str]
                 Citation(source=board.passages[cited.passage].source, quote=cited.quote, passage=cited.passage)
                 for cited in draft.citations
             ],
-            rests_on=[ids[earlier] for earlier in draft.rests_on if earlier in ids],
+            rests_on=list(dict.fromkeys(ids[earlier] for earlier in draft.rests_on if earlier in ids)),
             option=scope.option or draft.option,
             stance=draft.stance,
             criterion=draft.criterion,
         )
         ids[position] = claim.id
         board.claims[claim.id] = claim
-    return list(ids.values())
+    return list(dict.fromkeys(ids.values()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from moot.engine.calls import with_model
+from moot.engine.calls import JournalledModel, with_model
 from moot.engine.context import Scope
 from moot.engine.outcome import outcome_of
 from moot.engine.steps.roles import seat_for_role
@@ -39,10 +39,20 @@ class StepJudge:
         model, template = seat_for_role(scope, "validator").model, scope.brief.prompts["verdicts"]
         assert model
         try:
+            if scope.brief.casting.fallback == "extractive":
+                return await self._or_by_code(ModelJudge(JournalledModel(run, scope.path, model, []), template), cases)
             return await with_model(run, scope.path, model, [], lambda chat: ModelJudge(chat, template).judge(cases))
         except ModelError as error:
             scope.board.note(f"The checker failed, so some claims are unchecked: {error.message}")
             raise
+
+    async def _or_by_code(self, judge: ModelJudge, cases: Sequence[Case]) -> list[Judgement]:
+        """`extractive` answers no prompt, so it stands in as the checker of that name."""
+        try:
+            return await judge.judge(cases)
+        except ModelError as error:
+            self._scope.board.note(f"The checker failed, so extractive stood in for it: {error.message}")
+            return await LiteralJudge("supported").judge(cases)
 
     async def _entail(self, cases: Sequence[Case]) -> dict[str, Any]:
         try:
