@@ -9,7 +9,9 @@ from moot.decisions.memory import LEAST_HISTORY, TrackRecord, follow_up, related
 from moot.decisions.scoreboard import scoreboard
 from moot.errors import InputError
 from moot.record.options import Option
+from moot.reports.kept import listing_table
 from tests.decisions.helpers import asked, finish
+from tests.support.in_process import run_moot
 from tests.support.records import DISSENT, decided, failed, tied, waiting
 
 
@@ -118,7 +120,7 @@ def test_a_follow_up_carries_the_earlier_case(decisions):
     finish(decisions, decided())
     decisions.resolve("3f2a", "reversed", text="The load tripled.")
     earlier = follow_up(decisions, "3f2a")
-    background = "\n".join(earlier.background)
+    background = "\n".join([*earlier.background, *earlier.recalled])
     for needed in ("PostgreSQL to Redis?", "Stay on PostgreSQL", "Fine, leave it.", DISSENT, "The load tripled."):
         assert needed in background
     assert "failed its check: Peak load is 50,000" in background
@@ -166,3 +168,17 @@ def test_a_wrong_id_does_not_overwrite_an_export(tmp_path):
     with pytest.raises(InputError):
         invoke("decisions", ["export", "nope", "--out", str(tmp_path / "out.json")])
     assert (tmp_path / "out.json").read_text() == "precious"
+
+
+def test_a_fork_is_stored_and_marked_but_its_parent_is_the_evidence(anywhere):
+    question = "How many workers does the job queue need?"
+    finish(anywhere, asked("parent", question, "2025-01-01"), asked("what-if", question, forked_from="parent"))
+    assert [(row.id, row.forked_from) for row in anywhere.list()] == [("what-if", "parent"), ("parent", None)]
+    assert [row[-1].startswith("(fork of parent)") for row in listing_table(anywhere.list()).rows] == [True, False]
+    assert [p.source for p in related(anywhere, "Does the job queue need more workers at night?")] == [
+        "decision parent"
+    ]
+
+
+def test_a_bad_date_is_refused_in_plain_words():
+    assert "'--by': '01/02/2030' does not match" in run_moot("decisions", "due", "--by", "01/02/2030").stderr

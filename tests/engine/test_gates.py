@@ -162,3 +162,24 @@ def test_a_time_out_never_approves(panel):
     code, record = on_a_terminal(["run", QUESTION, *panel.flags(), "--gate-timeout", "0.1"], [])
     assert (code, record["status"], record["gates"]) == (3, "waiting", [])
     assert moot.resume(record["run_id"]).status == "waiting"
+
+
+@pytest.mark.parametrize("choice", ["deny", "approve"])
+def test_a_follow_ups_earlier_positions_wait_for_the_evidence_gate(panel, choice):
+    panel.script["ballot"] = lambda call: {"reason": "It does 1,800 jobs/s."}
+    earlier = panel.run()
+    panel.script.clear()
+    panel.calls.clear()
+    waiting = at_gate(panel, "evidence", followup=earlier.run_id, evidence=[])
+    assert f"what was said in decision {earlier.run_id}" in waiting.gate.prompt
+    assert not any("1,800" in call.prompt for call in panel.calls)
+    finished(waiting, Answer(choice=choice))
+    assert any("It does 1,800 jobs/s." in call.prompt for call in panel.calls) == (choice == "approve")
+
+
+def test_code_under_review_waits_for_the_evidence_gate(panel, tmp_path):
+    (tmp_path / "a.py").write_text("private_logic = 1\n")
+    waiting = at_gate(panel, "evidence", files=[str(tmp_path / "a.py")], evidence=[])
+    assert "a.py" in waiting.gate.prompt
+    assert finished(waiting, Answer(choice="deny")).status == "aborted"
+    assert not any("private_logic" in call.prompt for call in panel.calls)

@@ -149,3 +149,55 @@ def test_fork_and_diff_from_the_command_line(tree, moot):
     shown = moot("diff", run, fork["run_id"]).stdout
     assert "recommendation: Stay -> Move" in shown
     assert "speed: 50.0% -> 75.0%" in shown
+
+
+def answered(tree, **said):
+    record = tree.run(yes=False)
+    while record.gate:
+        record = moot.resume(record.run_id, said.pop(record.gate.kind, Answer()))
+    return record
+
+
+@pytest.mark.parametrize("gate", ["scope", "signoff"])
+@pytest.mark.parametrize(
+    "change",
+    [{"weights": {"safety": 5}}, {"weights": {"safety": 5, "upkeep": 1}}, {"model": "openai:m2"}, {"options": ["Buy"]}],
+    ids=["weights", "criterion", "model", "option"],
+)
+def test_a_veto_binds_every_fork_until_the_option_is_brought_back(tree, gate, change):
+    record = answered(tree, **{gate: Answer(veto=["stay"], name="Ada")})
+    fork = forked(tree, record, yes=True, **change)
+    assert bool(tree.panel.calls) == (change != {"weights": {"safety": 5}})
+    again = forked(tree, fork, weights={"safety": 9, "speed": 1})
+    assert (fates(fork)["stay"], again.recommendation.option, tree.panel.calls) == ("vetoed", "move", [])
+    assert fork.options[0].fate_reason == f"Vetoed by Ada at the {gate} gate of run {record.run_id}."
+    assert forked(tree, again, options=["Stay"]).recommendation.option == "stay"
+
+
+def test_what_was_laid_down_at_the_scope_gate_outlives_a_change_to_that_gate(tree):
+    said = Answer(constraints=["No new hires."], text="Mind the audit.", weights={"safety": 3, "speed": 1})
+    fork = forked(tree, answered(tree, scope=said), options=["Buy"], yes=True)
+    assert (fork.constraints, [c.weight for c in fork.criteria]) == (["No new hires."], [0.75, 0.25])
+    assert {(option_of(call), call.prompt.count("Mind the audit.")) for call in tree.panel.calls} == {("Buy", 1)}
+
+
+def test_only_a_person_lifts_a_denial_of_evidence(tree):
+    tree.pros = {"Stay": [], "Move": []}
+    record = answered(tree, evidence=Answer(choice="deny"))
+    fork = forked(tree, record, model="openai:m2", yes=True)
+    assert f"Kept from the evidence gate of run {record.run_id}: the choice `deny`." in fork.notices
+    assert moot.fork(fork.run_id, model="openai:m3").passages == []
+    for by, is_sent in (("agent", False), ("person", True)):
+        waiting = moot.fork(record.run_id, model="openai:m2")
+        assert waiting.gate.kind == "evidence"
+        moot.resume(waiting.run_id, Answer(by=by), yes=True)
+        assert any(FAST in call.prompt for call in tree.panel.calls) == is_sent
+
+
+def test_a_sign_off_is_not_taken_over_for_other_evidence(tree):
+    record = answered(tree)
+    notes = tree.panel.evidence / "notes.md"
+    notes.write_text(notes.read_text() + "\n\nThe vendor is for sale.")
+    fork = moot.fork(record.run_id, evidence=tree.panel.evidence)
+    assert fork.gate.kind == "tradeoff"
+    assert moot.resume(fork.run_id, Answer()).gate == record.gates[-1].gate

@@ -90,6 +90,8 @@ class Listing(Data):
     outcome: str
     review_date: str | None
     resolution: Fate | None
+    forked_from: str | None = None
+    """A fork asks "what if", so it is not taken for what the team decided."""
 
     @property
     def stands(self) -> bool:

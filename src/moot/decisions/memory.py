@@ -33,6 +33,8 @@ _ABOUT_DECIDING = frozenset(
 class FollowUp(Data):
     id: str
     background: list[str]
+    recalled: list[str]
+    """What was said then. It may quote the evidence, so it is held back with the passages."""
     passages: list[Passage]
 
 
@@ -43,7 +45,11 @@ def follow_up(decisions: Decisions, id: str) -> FollowUp:
     dissented = {(voice.member, voice.text) for voice in decision.dissent}
     background = [
         f"Earlier question{f' ({decision.date[:10]})' if decision.date else ''}: {decision.title}",
-        f"Earlier outcome ({decision.status}): {_joined(decision.outcome, decision.summary)}",
+        f"Earlier outcome ({decision.status}): {decision.outcome}".removesuffix(": "),
+        *map(_since, decisions.notes(decision.id, [RESOLUTION])[-1:]),
+    ]
+    recalled = [
+        *([f"Earlier summary: {decision.summary}"] if decision.summary else []),
         *(
             f"Earlier position: {text}"
             for member, text in decision.positions.items()
@@ -51,11 +57,10 @@ def follow_up(decisions: Decisions, id: str) -> FollowUp:
         ),
         *(f"Earlier dissent: {voice.text}" for voice in decision.dissent),
         *dict.fromkeys(f"Earlier claim that failed its check: {claim.text}" for claim in claims if claim.failed),
-        *map(_since, decisions.notes(decision.id, [RESOLUTION])[-1:]),
     ]
     cited = {citation.passage for claim in claims for citation in claim.citations if citation.span}
     passages = [passage for passage in record.passages if passage.id in cited] if record else []
-    return FollowUp(id=decision.id, background=background, passages=passages)
+    return FollowUp(id=decision.id, background=background, recalled=recalled, passages=passages)
 
 
 def _since(resolution: Note) -> str:
@@ -65,17 +70,20 @@ def _since(resolution: Note) -> str:
 def related(decisions: Decisions, question: str, limit: int = 2) -> list[Passage]:
     """The latest decision on each of the nearest other questions. A run must not cite its own earlier answer."""
     asked = _subject(question[:_LONGEST_TITLE_READ])
-    seen, alike = {asked}, []
+    alike: dict[frozenset[str], list[str]] = {}
     for id, title in decisions.latest_titles(DECISIONS_SEARCHED):
         words = _subject(title[:_LONGEST_TITLE_READ])
-        shared = len(words & asked)
-        if shared >= _LEAST_SHARED_WORDS and words not in seen:
-            seen.add(words)
-            alike.append((shared / math.sqrt(len(words) * len(asked)), id))
-    alike.sort(key=lambda pair: -pair[0])
-    opened = (decisions.summarised(id) for likeness, id in alike[:_MOST_OPENED] if likeness >= _LEAST_LIKENESS)
+        if len(words & asked) >= _LEAST_SHARED_WORDS and words != asked:
+            alike.setdefault(words, []).append(id)
+    likeness = {words: len(words & asked) / math.sqrt(len(words) * len(asked)) for words in alike}
+    nearest = sorted(alike, key=lambda words: -likeness[words])[:_MOST_OPENED]
+    opened = (_first_that_is_no_fork(decisions, alike[w]) for w in nearest if likeness[w] >= _LEAST_LIKENESS)
     settled = (found for found in opened if found and found[0].stands and found[0].status != "no_consensus")
     return [_as_passage(*found) for found in islice(settled, limit)]
+
+
+def _first_that_is_no_fork(decisions: Decisions, ids: list[str]) -> tuple[Listing, str] | None:
+    return next((found for found in map(decisions.summarised, ids) if found and not found[0].forked_from), None)
 
 
 @lru_cache(maxsize=2 * DECISIONS_SEARCHED)

@@ -32,7 +32,7 @@ _BODY = sa.select(decisions.c.body).where(decisions.c.id == sa.bindparam("id"))
 _NOTES = sa.select(*decision_notes.c["decision_id", "at", "kind", "body"])
 
 
-def _field(body: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[str]:
+def _field(body: sa.ColumnElement[Any], name: str | tuple[str, ...]) -> sa.ColumnElement[str]:
     text: sa.ColumnElement[str] = sa.type_coerce(body, sa.JSON)[name].as_string()
     return text
 
@@ -49,6 +49,7 @@ _LISTINGS = sa.select(
     *decisions.c["id", "title", "status", "review_date"],
     sa.func.nullif(decisions.c.created_at, "").label("date"),
     _field(decisions.c.body, "outcome").label("outcome"),
+    _field(decisions.c.body, ("original", "forked_from")).label("forked_from"),
     _RESOLUTION.label("resolution"),
 )
 _LATEST_TITLES = (

@@ -8,6 +8,7 @@ from moot.protocols.presets import Preset
 from moot.protocols.schema import Protocol
 from moot.record.base import Data
 from moot.record.evidence import Passage, SkippedFile
+from moot.record.gates import AnsweredGate
 from moot.record.replies import CodePart, Lens
 from moot.record.voices import Member
 from moot.tools.policy import Policy
@@ -53,6 +54,8 @@ class Sources(Data):
     skipped: list[SkippedFile] = []
     remembered: list[Passage] = []
     """From past decisions."""
+    recalled: list[str] = []
+    """What was said in the decision that is followed up. It may quote evidence, so it waits for that gate."""
     method: RetrievalMethod = "keyword"
     embedding_model: str | None = None
     web: str | None = None
@@ -78,6 +81,12 @@ class Revision(Data):
     parent: str
     added_options: list[str] = []
     removed_options: list[str] = []
+    restored_options: list[str] = []
+    """Ids of options whose veto no longer holds."""
+    carried: list[AnsweredGate] = []
+    """What people and agents laid down at the gates of the runs before it, oldest first."""
+    new_case_since: str = ""
+    """The last run of its line to be forked with other evidence, constraints or criteria."""
     weights: dict[str, float] = {}
     keeps_failures: bool = False
     """The parent's failed calls stay failed, so that nothing changes but what was asked."""

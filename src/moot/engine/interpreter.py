@@ -18,7 +18,7 @@ async def run_steps(steps: Sequence[Step], scope: Scope) -> None:
     """Run a whole protocol."""
     interpreter = _Interpreter(scope)
     await interpreter.sequence(steps, scope)
-    interpreter.take_revised_weights()
+    interpreter.take_revision()
 
 
 class _Interpreter:
@@ -26,20 +26,25 @@ class _Interpreter:
         self._root = root
         limit = root.run.limits.max_parallel_branches
         self._branch_slots = asyncio.Semaphore(limit) if limit else nullcontext()
-        self._revised_weights = root.brief.revision.weights if root.brief.revision else {}
+        self._revision = root.brief.revision
 
     async def sequence(self, steps: Sequence[Step], scope: Scope) -> None:
         for position, step in enumerate(steps, 1):
             if scope.board is self._root.board and _concludes(step):
-                self.take_revised_weights()
+                self.take_revision()
             if step.when is None or _holds(step.when, scope):
                 await self._step(step, scope.at(step.name_at(position), step=step.id or scope.step))
+            elif step.gate:
+                gate.pass_by(step, scope.at(step.name_at(position)))
 
-    def take_revised_weights(self) -> None:
-        """A fork's weights come in only when the work is done, so that they cost no call."""
-        if self._revised_weights:
-            count.reweigh(self._root, self._revised_weights, always=True)
-            self._revised_weights = {}
+    def take_revision(self) -> None:
+        """A fork's weights, and vetoes that came late, come in only when the work is done, so they cost no call."""
+        revision, self._revision = self._revision, None
+        if revision is None:
+            return
+        if revision.weights:
+            count.reweigh(self._root, revision.weights, always=True)
+        gate.uphold_vetoes(self._root, revision.carried)
 
     async def _step(self, step: Step, scope: Scope) -> None:
         if step.sequence:

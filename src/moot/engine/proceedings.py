@@ -64,7 +64,9 @@ async def reconstruct(run: Run, stored: Record | None) -> Record:
 def _opening(run: Run) -> Scope:
     brief = run.brief
     kind = "review" if brief.code else "choice"
-    return Scope(run, Board(kind=kind, constraints=tuple(brief.constraints), background=tuple(brief.background)))  # type: ignore[arg-type]
+    guarded = any(step.gate == "evidence" for step in brief.protocol.walk())
+    background = (*brief.background, *(() if guarded else brief.sources.recalled))
+    return Scope(run, Board(kind=kind, constraints=tuple(brief.constraints), background=background))  # type: ignore[arg-type]
 
 
 async def _proceed(scope: Scope) -> dict[str, Any] | None:

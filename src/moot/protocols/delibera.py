@@ -33,7 +33,7 @@ def translated(written: DeliberaProtocol) -> Protocol:
         gate("intake", "not clear"),
         {"id": "replan", "when": "clarified", **frame},
         gate("scope"),
-        gate("evidence", "has_evidence"),
+        gate("evidence", "has_sources"),
         {"id": "survey", "retrieve": "question"},
         {"id": "branches", "for_each": "options", "steps": _branch(written, 1)},
         prune | ({"dominance": dominance} if dominance else {}),

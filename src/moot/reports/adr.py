@@ -45,7 +45,7 @@ def adr_title(record: Record) -> str:
 
 def render_adr(record: Record, style: Style = "madr", number: int = 1) -> str:
     """Moot recommends and people decide, so the status is `proposed` until a person has signed it off."""
-    signed = any(g.gate.kind == "signoff" and g.answer.by == "person" for g in record.gates)
+    signed = any(g.gate.kind == "signoff" and g.answer.by == "person" and not g.inherited_from for g in record.gates)
     status = "accepted" if signed and record.status == "decided" else "proposed"
     date = (record.timings.finished_at or record.timings.started_at)[:10]
     return _madr(record, status, date) if style == "madr" else _nygard(record, status, date, number)

@@ -22,7 +22,8 @@ def due_table(listings: Sequence[Listing]) -> Table:
 
 
 def _in_brief(listing: Listing) -> str:
-    return " -> ".join(title_and_rest(text)[0] for text in distinct((listing.title, listing.outcome)))
+    fork = f"(fork of {listing.forked_from[:8]}) " if listing.forked_from else ""
+    return fork + " -> ".join(title_and_rest(text)[0] for text in distinct((listing.title, listing.outcome)))
 
 
 def decision_outline(decision: Decision, notes: Sequence[Note]) -> Outline:

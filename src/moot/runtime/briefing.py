@@ -64,9 +64,8 @@ def prepare(question: str, options: RunOptions, note: Callable[[str], None], *, 
     sources = collected(sources, library, note)
     code = _code(options, redactor, reviews=reviews, small=small, note=note)
     memory = _memory(question, options)
-    sources = sources.model_copy(
-        update={"remembered": memory.pop("passages"), "skipped": [*sources.skipped, *code.pop("skipped", [])]}
-    )
+    remembered = {"remembered": memory.pop("passages"), "recalled": memory.pop("recalled", [])}
+    sources = sources.model_copy(update=remembered | {"skipped": [*sources.skipped, *code.pop("skipped", [])]})
     note(why)
     if sources.web:
         note(f"Web search is on: queries go to {sources.web}. --no-web forbids that.")
@@ -149,7 +148,8 @@ def _memory(question: str, options: RunOptions) -> dict[str, Any]:
     memory: dict[str, Any] = {"passages": []}
     if (earlier := options.get("followup")) is not None:
         carried = follow_up(decisions, earlier)
-        memory = {"passages": carried.passages, "background": carried.background, "follow_up_of": carried.id}
+        memory = {"passages": carried.passages, "background": carried.background, "recalled": carried.recalled}
+        memory["follow_up_of"] = carried.id
     if options.get("memory", True):
         memory["passages"] = [*memory["passages"], *related(decisions, question)]
         history = track_records(decisions)

@@ -7,7 +7,9 @@ from typing import Any
 
 from moot.engine.answers import checked_weights, one_of
 from moot.engine.brief import Brief, Casting, Revision, Sources
+from moot.engine.carried import LATE_GATES, amended, binding, lifted, notice_of, refuses
 from moot.errors import InputError
+from moot.record.gates import AnsweredGate
 from moot.record.record import Record
 from moot.runtime.briefing import Briefing
 from moot.runtime.casting import cast, require_players
@@ -70,8 +72,14 @@ def prepare_fork(parent: str, options: ForkOptions, note: Note, *, elsewhere: bo
     )
     if new := [name for name in revision.weights if all(name != old.name for old in record.criteria)]:
         note(f"No claim speaks to the new criterion {new[0]!r} yet, so the work is done again.")
+    if new or _case_of(fork) != _case_of(brief):
+        revision = revision.model_copy(update={"new_case_since": record.run_id})
+        fork = fork.model_copy(update={"revision": revision})
     if record.kind == "choice" and (new or _framed_from(fork) != _framed_from(brief)):
         fork = fork.model_copy(update=_same_choice(record, revision))
+    for each in revision.carried:
+        if each.answer.veto or refuses(each):
+            note(notice_of(each))
     return Briefing(fork, library, redactor)
 
 
@@ -104,26 +112,49 @@ def _revision(brief: Brief, record: Record, options: ForkOptions) -> Revision:
         raise InputError("This run chose among no options, so it has none to add or leave out, and no weights.")
     known = {name.casefold(): title for name, title in titles.items()}
     restored = [known[title.casefold()] for title in wanted if title.casefold() in known]
-    if twice := [title for title in restored if title not in earlier.removed_options]:
+    vetoed = {option.title for option in record.options if option.fate == "vetoed"}
+    if twice := [title for title in restored if title not in vetoed]:
         raise InputError(f"The run already has the option {twice[0]!r}.")
     added = [title for title in wanted if title.casefold() not in known]
     removed = [title for title in earlier.removed_options if title not in restored]
     removed += [titles[one_of(name, list(titles), "option")] for name in dropped]
-    if wanted or dropped:  # The scope gate will list other options, so its old answer is not taken over.
-        removed += [titles[key] for each in record.gates for key in each.answer.veto if each.gate.kind == "scope"]
-    if dropped and not added and set(removed) >= set(titles.values()):
+    if dropped and not added and {*removed, *vetoed.difference(restored)} >= set(titles.values()):
         raise InputError("That would leave no option. Keep one, or add one with --option.")
     if len(record.options) + len(added) > MOST_OPTIONS:
         raise InputError(f"A run may have {MOST_OPTIONS} options.")
     late = [each.answer.weights for each in record.gates if each.gate.kind != "scope" and each.answer.weights]
     weights = _spelled_as_before(checked_weights(options.get("weights") or {}), record)
+    back = [option.id for option in record.options if option.title in restored]
+    only_weights = bool(weights) and not any(map(options.get, _CHANGES_THE_WORK))
+    same_work = only_weights and weights.keys() <= {criterion.name for criterion in record.criteria}
     return Revision(
         parent=record.run_id,
+        restored_options=[*(key for key in earlier.restored_options if titles.get(key) not in vetoed), *back],
+        carried=_carried(earlier, record, back, same_work=same_work),
+        new_case_since=earlier.new_case_since,
         added_options=[*earlier.added_options, *added],
         removed_options=list(dict.fromkeys(removed)),
         weights=weights or (late[-1] if late else earlier.weights),
-        keeps_failures=bool(weights) and not any(map(options.get, _CHANGES_THE_WORK)),
+        keeps_failures=only_weights,
     )
+
+
+def _carried(earlier: Revision, record: Record, restored: list[str], *, same_work: bool) -> list[AnsweredGate]:
+    """With the `same_work`, the gates before the end ask the same, so the journal gives their answers."""
+    carried = list(earlier.carried)
+    for each in record.gates:
+        carried = [lifted(old, each.answer) if old.gate.id == each.gate.id else old for old in carried]
+        if each.gate.kind in LATE_GATES:
+            each = amended(each, choice="approve", text="", weights={}, accept=[])
+        elif same_work or each.gate.kind == "ballot":
+            continue
+        elif each.answer.choice == "abort":
+            each = amended(each, choice="deny" if refuses(each) else "approve")
+        each = each.model_copy(update={"inherited_from": each.inherited_from or record.run_id})
+        if all((old.gate.id, old.answer) != (each.gate.id, each.answer) for old in carried):
+            carried.append(each)
+    kept = (amended(each, veto=[key for key in each.answer.veto if key not in restored]) for each in carried)
+    return list(filter(binding, kept))
 
 
 def _spelled_as_before(weights: Mapping[str, float], record: Record) -> dict[str, float]:
@@ -145,6 +176,11 @@ def _framed_from(brief: Brief) -> tuple[object, ...]:
     return planner, brief.constraints, _has_evidence(brief.sources)
 
 
+def _case_of(brief: Brief) -> tuple[object, ...]:
+    """What someone who judged the parent went by, and its gates do not spell out."""
+    return sorted(file.digest for file in brief.sources.files), brief.sources.web, brief.constraints
+
+
 def _has_evidence(sources: Sources) -> bool:
     return bool(sources.files or sources.web or sources.remembered)
 
@@ -152,9 +188,10 @@ def _has_evidence(sources: Sources) -> bool:
 def _same_choice(record: Record, revision: Revision) -> dict[str, Any]:
     """A question framed again would get other options and criteria, and the two runs could not be compared."""
     weights = {criterion.name: criterion.weight for criterion in record.criteria}
+    carried = [amended(each, weights={}) for each in revision.carried]
     return {
         "options": [option.title for option in record.options if option.title not in revision.added_options],
         "weights": dict.fromkeys(weights, 0.0) | revision.weights if revision.weights else weights,
         # The work is done under the new weights, so a panel votes under them too.
-        "revision": revision.model_copy(update={"weights": {}, "keeps_failures": False}),
+        "revision": revision.model_copy(update={"weights": {}, "keeps_failures": False, "carried": carried}),
     }

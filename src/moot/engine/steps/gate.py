@@ -1,12 +1,14 @@
 """The `gate` step: ask someone, or wait for them, and act on the answer."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from moot.engine.answers import checked_answer, spelled
 from moot.engine.brief import Seat
+from moot.engine.carried import JUDGING_GATES, amended, binding, carried_to, lifted, notice_of, refuses
 from moot.engine.context import Aborted, Run, Scope, Waiting
 from moot.engine.steps.count import reweigh
-from moot.engine.steps.gate_texts import ballot_gate, gate_for
+from moot.engine.steps.gate_texts import ballot_gate, gate_for, gate_id
 from moot.engine.steps.select import seat_team
 from moot.journal.effects import NotRecorded
 from moot.models.structured import Declined
@@ -17,10 +19,42 @@ from moot.record.voices import Concern
 
 
 async def gate(step: Step, scope: Scope) -> None:
-    answered = await _put(scope, gate_for(step, scope), waits=step.waits or step.needs_person)
+    asked, revision = gate_for(step, scope), scope.brief.revision
+    carried = carried_to(scope, asked.id)
+    answered = await _put(scope, asked, waits=step.waits or step.needs_person or any(map(refuses, carried)))
+    if revision and answered.inherited_from:
+        answered = amended(answered, veto=[key for key in answered.answer.veto if key not in revision.restored_options])
     if answered.answer.by != "nobody" or step.waits:
         scope.board.gates[scope.path] = answered
-    _act(scope, answered.gate, answered.answer)
+    _uphold(scope, [lifted(each, answered.answer) for each in carried])
+    _act(scope, answered)
+    _admit_recalled(step, scope)
+
+
+def pass_by(step: Step, scope: Scope) -> None:
+    """A gate whose condition does not hold."""
+    _uphold(scope, carried_to(scope, gate_id(step, scope)))
+    _admit_recalled(step, scope)
+
+
+def uphold_vetoes(scope: Scope, carried: Sequence[AnsweredGate]) -> None:
+    """Those that came at the end of an earlier run, or at a gate that this one never came to."""
+    for each in carried:
+        if vetoes := [key for key in each.answer.veto if key in scope.board.contenders]:
+            answer = Answer(veto=vetoes, by=each.answer.by, name=each.answer.name)
+            _uphold(scope, [each.model_copy(update={"answer": answer})])
+
+
+def _uphold(scope: Scope, carried: Sequence[AnsweredGate]) -> None:
+    for each in filter(binding, carried):
+        scope.board.note(notice_of(each))
+        _act(scope, each)
+
+
+def _admit_recalled(step: Step, scope: Scope) -> None:
+    board = scope.board
+    if step.gate == "evidence" and board.access != "deny":
+        board.background += tuple(said for said in scope.brief.sources.recalled if said not in board.background)
 
 
 async def ballot_from_outside(scope: Scope, seat: Seat, situation: Situation) -> BallotReply:
@@ -72,6 +106,8 @@ async def _put(scope: Scope, asked: Gate, *, waits: bool) -> AnsweredGate:
 
     # Without its defaults, the request stays the same when a later release adds a field.
     request = asked.model_dump(mode="json", exclude_defaults=True)
+    if brief.revision and brief.revision.new_case_since and asked.kind in JUDGING_GATES:
+        request["new_case_since"] = brief.revision.new_case_since  # So no answer from before then is taken over.
     try:
         result = dict(await run.effect(scope.path, "gate", request, perform))
     except NotRecorded:
@@ -90,12 +126,15 @@ def _who(answer: Answer) -> str:
     return answer.name or ("a person" if answer.by == "person" else "an agent")
 
 
-def _act(scope: Scope, asked: Gate, answer: Answer) -> None:
+def _act(scope: Scope, answered: AnsweredGate) -> None:
+    """Acting on the same answer twice changes nothing, since a fork may both carry and inherit it."""
+    asked, answer = answered.gate, answered.answer
     board, who = scope.board, _who(answer)
-    if answer.choice == "abort":
-        raise Aborted(scope.path, board.gates[scope.path])
-    for option in answer.veto:
-        board.set_fate(option, "vetoed", f"Vetoed by {who} at the {asked.id} gate.")
+    if answer.choice == "abort" or (answer.choice == "deny" and scope.brief.code):
+        raise Aborted(scope.path, answered)
+    where = f" of run {answered.inherited_from}" if answered.inherited_from else ""
+    for option in filter(board.nodes.__contains__, answer.veto):
+        board.set_fate(option, "vetoed", f"Vetoed by {who} at the {asked.id} gate{where}.")
     board.constraints = tuple(dict.fromkeys([*board.constraints, *answer.constraints]))
     if answer.weights:
         reweigh(scope, answer.weights)
@@ -103,7 +142,8 @@ def _act(scope: Scope, asked: Gate, answer: Answer) -> None:
         board.objections[key] = board.objections[key].model_copy(update={"status": "accepted", "accepted_by": who})
     if answer.text:
         about = f"{asked.prompt}\nAnswer" if asked.kind in ("intake", "signal") else f"Said at the {asked.kind} gate"
-        board.background += (f"{about}: {answer.text}",)
+        if (said := f"{about}: {answer.text}") not in board.background:
+            board.background += (said,)
     match asked.kind, answer.choice:
         case "intake", _:
             board.clarified = bool(answer.text or answer.constraints)

@@ -24,10 +24,14 @@ def gate_for(step: Step, scope: Scope) -> Gate:
     lines, fields = _CONTENT[step.gate](scope)
     fields["choices"] = ["approve", *fields.get("choices", []), "abort"]
     fields["accepts"] = [*fields.get("accepts", []), "text"]
-    # Gates inside a branch or a repeat have the same kind, so there the path tells them apart.
-    key = step.gate if sum(each.gate == step.gate for each in scope.brief.protocol.walk()) == 1 else scope.path
-    key = scope.path if scope.branch else key
+    key = gate_id(step, scope)
     return Gate(id=key, kind=step.gate, prompt="\n".join(lines), needs_person=step.needs_person, **fields)
+
+
+def gate_id(step: Step, scope: Scope) -> str:
+    """Gates inside a branch or a repeat have the same kind, so there the path tells them apart."""
+    alone = sum(each.gate == step.gate for each in scope.brief.protocol.walk()) == 1
+    return step.gate if step.gate and alone and not scope.branch else scope.path
 
 
 def ballot_gate(scope: Scope, seat: Seat, situation: Situation) -> Gate:
@@ -35,6 +39,8 @@ def ballot_gate(scope: Scope, seat: Seat, situation: Situation) -> Gate:
     board = scope.board
     lines = [question_put(scope), *(f"- {option.id}: {option.title}" for option in situation.options)]
     lines += [*(f"Constraint: {constraint}" for constraint in board.constraints), *board.background]
+    if sources := list(dict.fromkeys(passage.source for passage in situation.passages)):
+        lines.append(f"Evidence: {', '.join(_some_of(sources))}")
     standing = []
     if situation.verdict:
         marker = Marker(scope, situation.verdict)
@@ -95,13 +101,20 @@ def _team(scope: Scope) -> Content:
 
 
 def _evidence(scope: Scope) -> Content:
-    sources, casting = scope.brief.sources, scope.brief.casting
-    names = [f"- {file.source}" for file in sources.files[:MOST_SOURCES_NAMED]]
-    names += [f"- and {more:,} more files"] if (more := len(sources.files) - MOST_SOURCES_NAMED) > 0 else []
+    brief, sources, casting = scope.brief, scope.brief.sources, scope.brief.casting
+    code = list(dict.fromkeys(part.file for portion in brief.code for part in portion))
+    names = [f"- {name}" for name in (*_some_of(code), *_some_of([file.source for file in sources.files]))]
+    names += [f"- what was said in decision {brief.follow_up_of}"] if sources.recalled else []
     names += [f"- {source}" for source in dict.fromkeys(passage.source for passage in sources.remembered)]
     names += [f"- the web, through {sources.web}"] if sources.web else []
     lines = [f"May passages from these sources go to {', '.join(casting.players)}?", *names]
+    lines += ["To deny ends the review."] if code else []
     return lines, {"choices": [*(["no_web"] if sources.web else []), "deny"], "accepts": ["constraints"]}
+
+
+def _some_of(files: list[str]) -> list[str]:
+    more = len(files) - MOST_SOURCES_NAMED
+    return [*files[:MOST_SOURCES_NAMED], *([f"and {more:,} more files"] if more > 0 else [])]
 
 
 def _tradeoff(scope: Scope) -> Content:

@@ -6,7 +6,7 @@ steps:
   # 1. State it as a question.
   - {id: frame, ask: frame, role: planner}
   - {id: team, select: team}
-  - {id: access, gate: evidence, when: has_evidence}
+  - {id: access, gate: evidence, when: has_sources}
   - {id: research, retrieve: question}
   # 2. Sealed opening positions.
   - id: opening

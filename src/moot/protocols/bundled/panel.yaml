@@ -9,7 +9,7 @@ steps:
   - {id: scope, gate: scope, when: kind == "choice"}
   - {id: team, select: team}
   - {id: approve-team, gate: team}
-  - {id: access, gate: evidence, when: has_evidence}
+  - {id: access, gate: evidence, when: has_sources}
   - id: review
     when: kind == "review"
     sequence:

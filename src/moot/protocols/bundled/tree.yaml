@@ -7,7 +7,7 @@ steps:
   - {id: intake, gate: intake, when: not clear}
   - {id: replan, ask: frame, role: planner, children: 3, when: clarified}
   - {id: scope, gate: scope}
-  - {id: access, gate: evidence, when: has_evidence}
+  - {id: access, gate: evidence, when: has_sources}
   - {id: survey, retrieve: question}
   - id: branches
     for_each: options
