@@ -30,11 +30,11 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def decide(project, decisions, tmp_path):
-    def decide(quote="PostgreSQL sustained 1,800 jobs/s", **changes):
+    def decide(quote="PostgreSQL sustained 1,800 jobs/s", claim="PostgreSQL sustained 1,800 jobs/s.", **changes):
         library = Library(tmp_path / "index", Redactor())
         passages = library.passages(library.collect(["docs"]).files, most_characters=10_000)
         [passage] = [passage for passage in passages if quote in passage.text]
-        claims = [fact("c1", "PostgreSQL sustained 1,800 jobs/s.", passage, quote)]
+        claims = [fact("c1", claim, passage, quote)]
         where = {"evidence": ["docs"], "folder": str(project), "passages": passages}
         finish(decisions, decided(claims=claims, deciding_claims=["c1"], **where, **changes))
 
@@ -76,6 +76,10 @@ async def test_edits_that_leave_the_claim_true(project, decide, old, new):
         "PostgreSQL never sustained 1,800 jobs/s on the test rig.",
         "PostgreSQL crashed at 1,800 jobs/s on the test rig.",
         "MySQL sustained 1,800 jobs/s on the test rig.",
+        f"~~{SENTENCE}~~ Correction: the rig was misconfigured.",
+        f"<del>{SENTENCE}</del>",
+        f"<!-- {SENTENCE} -->",
+        "PostgreSQL sustained ~~1,800~~ 900 jobs/s on the test rig.",
         "",
     ],
 )
@@ -84,6 +88,45 @@ async def test_edits_that_break_it_even_beside_the_quote(project, decide, new, q
     decide(quote)
     edit(project, SENTENCE, new)
     assert (await the_claim()).result == "broken"
+
+
+TABLE = "| Item | PostgreSQL | Redis |\n|---|---|---|\n| Hosting | $180 | $640 |\n| Durable | yes | no |"
+ROW = "Hosting; PostgreSQL: $180; Redis: $640"
+PRICES = "Hosting is $180 for PostgreSQL, $640 for Redis."
+PROSE = "Hosting on PostgreSQL is $180, and on Redis $640."
+PAIRED = "Hosting for PostgreSQL and Redis is $180 and $640 respectively."
+CHEAPER = "PostgreSQL is cheaper to run than Redis."
+HEADED = "## PostgreSQL\n\nHosting is $180.\n\n## Redis\n\nHosting is $640."
+
+
+@pytest.mark.parametrize(
+    ("page", "quote", "claim", "today", "result"),
+    [
+        (TABLE, ROW, PRICES, TABLE.replace("$180 | $640", "$640 | $180"), "broken"),
+        (TABLE, ROW, PRICES, TABLE.replace("PostgreSQL | Redis", "Redis | PostgreSQL"), "broken"),
+        (TABLE, ROW, PRICES, TABLE.replace("PostgreSQL", "MySQL"), "broken"),
+        (TABLE, "Durable; PostgreSQL: yes", "PostgreSQL is durable.", TABLE.replace("yes | no", "no | yes"), "broken"),
+        (TABLE, ROW, PRICES, TABLE.replace("yes | no", "no | yes"), "holds"),
+        (TABLE, ROW, PRICES, "| Item | Redis | PostgreSQL |\n|-|-|-|\n| Hosting | $640 | $180 |", "holds"),
+        (PROSE, PROSE, PRICES, "Hosting on PostgreSQL is $640, and on Redis $180.", "broken"),
+        (PROSE, PROSE, PRICES, "For Redis hosting is now $180, while PostgreSQL takes $640.", "broken"),
+        (PROSE, PROSE, PRICES, "Hosting on Redis is $640, and on PostgreSQL $180.", "holds"),
+        (PAIRED, PAIRED, PRICES, PAIRED.replace("PostgreSQL and Redis", "Redis and PostgreSQL"), "broken"),
+        (CHEAPER, CHEAPER, CHEAPER, "Redis is cheaper to run than PostgreSQL.", "broken"),
+        (HEADED, "Hosting is $180", "PostgreSQL hosting is $180.", "## Redis\n\nHosting is $180.", "broken"),
+    ],
+)
+async def test_words_and_figures_must_keep_their_owners(project, decide, page, quote, claim, today, result):
+    (project / "docs/bench.md").write_text(page)
+    decide(quote, claim)
+    (project / "docs/bench.md").write_text(today)
+    assert (await the_claim()).result == result
+
+
+async def test_a_fork_is_checked_only_when_it_is_named(project, decide):
+    decide(run_id="what-if", forked_from="parent")
+    assert (await recheck(checker="none")).decisions == []
+    assert (await the_claim("what-if")).result == "holds"
 
 
 async def test_a_renamed_source_is_followed_and_a_deleted_one_is_missed(project, decide):

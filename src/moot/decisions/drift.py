@@ -1,19 +1,22 @@
 """What a source says today, where it once held a quote."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from moot.decisions.owners import changed_owner
 from moot.evidence.checking.citations import cite, in_context, under_heading
 from moot.evidence.checking.figures import unheld_figures
 from moot.evidence.checking.quotes import find_quote, same_words
 from moot.evidence.checking.statements import nearest, subject_of, without_figures
-from moot.evidence.checking.wording import Span, sentence_spans, terms
+from moot.evidence.checking.wording import Span, names, sentence_spans, terms
 from moot.record.evidence import Citation, Passage
 
 _SENTENCES_COMPARED = 20
 _CHARACTERS_COMPARED = 1_000
 _EDITED_IN_PLACE = 0.7
+_WITHDRAWN = re.compile(r"(?<!~)~~[^~]{1,2000}~~(?!~)|<(del|s|strike)>.{0,2000}?</\1>|<!--.{0,2000}?-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,14 @@ class Drift:
     """Whether words that the claim shared with those sentences have gone from them."""
     reworded: bool = False
     """Whether the sentences around the quote have changed at all."""
+    changed_owner: str = ""
+    """A figure or a name of the claim that is still there, but now belongs to something else."""
 
 
 def drift(claim: str, was: Citation, old: Passage | None, today: Sequence[Passage]) -> Drift:
     old_sentences = _sentences_at(old, was.span) if old and was.span else was.quote
     old_context = in_context(old, was.span) if old and was.span else was.quote
+    today = [_without_withdrawn(passage, old.text if old else "") for passage in today]
     places = [(passage, span) for passage in today if (span := find_quote(was.quote, passage.text))]
     stands = bool(places)
     if not places:
@@ -53,7 +59,20 @@ def drift(claim: str, was: Citation, old: Passage | None, today: Sequence[Passag
         lost = list(dict.fromkeys([*lost, *_lost(claim, old_sentences, sentences)]))
     now = cite(passage, span).model_copy(update={"quote": sentences})
     lost_words = not (subject_of(claim) & terms(old_sentences)) <= terms(under_heading(passage, sentences))
-    return Drift(was, now, stands, context, lost, lost_words, reworded=not same_words(old_sentences, sentences))
+    if old:  # A heading may be all that says whom a sentence is about.
+        lost_words |= not (names(claim) & terms(_own_heading(old))) <= terms(f"{_own_heading(passage)} {sentences}")
+    moved = changed_owner(claim, old_sentences, sentences)
+    return Drift(was, now, stands, context, lost, lost_words, not same_words(old_sentences, sentences), moved)
+
+
+def _without_withdrawn(passage: Passage, then: str) -> Passage:
+    """What has since been struck through or commented out is no longer said."""
+    text = _WITHDRAWN.sub(lambda found: found[0] if found[0] in then else " " * len(found[0]), passage.text)
+    return passage.model_copy(update={"text": text})
+
+
+def _own_heading(passage: Passage) -> str:
+    return passage.heading.rpartition(" > ")[2]
 
 
 def _lost(claim: str, then: str, now: str) -> list[str]:

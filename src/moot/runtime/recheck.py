@@ -52,7 +52,7 @@ class Recheck(Data):
 
 
 async def recheck(target: str | None = None, evidence: Sequence[str] = (), checker: str | None = None) -> Recheck:
-    """`target` is a decision's id or a file of decisions. Without one, every standing decision is checked."""
+    """`target` is a decision's id or a file of decisions. Without one, all that stand are checked, but no fork."""
     checking = _Checking(evidence, checker)
     checks = [
         await checking.decision(decision, record) for decision in _chosen(target) if (record := decision.record())
@@ -63,7 +63,8 @@ async def recheck(target: str | None = None, evidence: Sequence[str] = (), check
 def _chosen(target: str | None) -> Iterator[Decision]:
     if target is None:
         decisions = Decisions(store())
-        return decisions.each([found.id for found in decisions.list() if found.stands and found.status == "decided"])
+        standing = (found for found in decisions.list() if found.stands and not found.forked_from)
+        return decisions.each([found.id for found in standing if found.status == "decided"])
     if Path(target).is_file() or "/" in target or target.lower().endswith(".json"):
         contents = read_decisions(Path(target))
         notes = sorted((note for note in contents.notes if note.kind == RESOLUTION), key=lambda note: note.at)
@@ -132,6 +133,8 @@ class _Checking:
                 return found("broken", today.why_missing(each.was.source), each)
             if each.lost_figures:
                 return found("broken", f"the source no longer gives {' or '.join(each.lost_figures)} there", each)
+            if each.changed_owner:
+                return found("broken", f"in the source, {each.changed_owner} has changed places", each)
             if (reversal := conflict(claim.text, each.now.quote)) and each.reworded:
                 return found("broken", reversal, each)
         changed = [each for each in drifts if not each.stands or each.lost_words]
