@@ -76,7 +76,6 @@ def test_a_diff_shows_what_changed_and_no_secret(panel):
     git("init", "-q")
     git("add", ".")
     git("commit", "-qm", "first")
-    assert "nothing to review" in review("--diff", "HEAD")[1]["error"]["message"]
     Path("a.py").write_text(CODE.replace("eval", "exec"))
     Path(".env").write_text("PLAIN=hidden-words\n")
     git("add", ".")
@@ -100,3 +99,32 @@ def test_lines_are_the_same_however_the_file_was_saved(panel, encoding, line_end
 
 def test_a_missing_file_is_refused_before_any_call(panel):
     assert (review("--files", "a.py", "b.py")[0], panel.calls) == (2, [])
+
+
+def test_a_change_with_no_line_to_read_passes_and_one_that_cannot_be_read_does_not(panel):
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-qm", "first")
+    for cause in ("no change against HEAD", "a.py: deleted"):
+        code, printed = review("--diff", "HEAD", "--fail-on", "high")
+        assert (code, printed["status"], cause in printed["message"]) == (0, "no_change", True)
+        Path("a.py").unlink(missing_ok=True)
+    Path("a.py").write_text("x" * 30_000)
+    assert (review("--diff", "HEAD", "--fail-on", "high")[0], panel.calls) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("b.js", b"eval(x) // \0\n"),
+        ("b.js", b"eval(x) // " + b"\0\xff\x01" * 500),
+        ("deploy", b"#!/bin/sh\n# " + b"\0" * 500),
+        ("b.zig", b"const a = 1; // \0\n"),
+    ],
+    ids=["one NUL", "padded", "a script", "an unlisted language"],
+)
+def test_code_does_not_pass_as_binary(panel, name, data):
+    Path(name).write_bytes(data)
+    reviewing(panel)
+    code, record = review("--files", "a.py", name, "--fail-on", "high")
+    assert (code, "looks like code" in record["skipped"][0]["reason"]) == (1, True)

@@ -77,7 +77,13 @@ def run(
     display = Display()
     if detach and not dry_run:
         require_workers()
-    briefing = prepare(question, chosen, runs.notes_to(display), elsewhere=detach or dry_run)
+    try:
+        briefing = prepare(question, chosen, runs.notes_to(display), elsewhere=detach or dry_run)
+    except InputError as error:
+        if error.code != "no_change":
+            raise
+        note(error.message)
+        return print_json({"run_id": None, "status": error.code, "message": error.message}) if as_json else None
     if fail_on and not briefing.brief.code:
         raise InputError("--fail-on judges a review, and with --option or this protocol the files are only evidence.")
     if dry_run:

@@ -15,6 +15,7 @@ from moot.record.record import Record
 from moot.record.replies import CodePart
 from moot.record.voices import Severity
 from moot.runtime.changes import Change, Repository
+from moot.runtime.disguised import hides_code, may_be_code
 from moot.runtime.home import home
 from moot.runtime.portions import Packer, Row, Text, hunks, whole
 
@@ -25,6 +26,7 @@ MOST_FILE_BYTES = 1_000_000
 MOST_FILES = 2_000
 TOO_LARGE = "too large to review"
 UNREADABLE = "unreadable"
+DISGUISED = f"{UNREADABLE}: it looks like code, but holds NUL or other control characters"
 
 Reading = Callable[[], list[list[Row]]]
 
@@ -54,7 +56,9 @@ def read_code(
             skipped.append(SkippedFile(source=name, reason=str(reason)))
     if not packer.portions:
         causes = "; ".join(f"{file.source}: {file.reason}" for file in skipped[:10]) or f"no change against {diff}"
-        raise InputError(f"There is nothing to review ({causes}).", code="nothing_to_review")
+        harmless = diff is not None and not any(map(_went_unread, skipped))
+        code = "no_change" if harmless else "nothing_to_review"
+        raise InputError(f"There is nothing to review ({causes}).", code=code)
     return packer.portions, skipped
 
 
@@ -64,16 +68,20 @@ def review_failures(record: Record, threshold: Severity) -> list[str]:
     places = {(f.file, f.line) for f in record.findings if f.confirmed and f.severity in grave}
     reviewers = {member.name for member in record.members if member.role == "analyst"}
     unread = [review.file for review in record.reviews if reviewers <= {*review.not_seen_whole_by}]
-    unread += [file.source for file in record.skipped if file.reason.startswith((TOO_LARGE, UNREADABLE))]
+    unread += [file.source for file in record.skipped if _went_unread(file)]
     return [
         *([f"Lines with a confirmed finding of severity {threshold} or worse: {len(places)}."] if places else []),
         *([f"Nobody reviewed the whole of: {', '.join(unread)}."] if unread else []),
     ]
 
 
+def _went_unread(file: SkippedFile) -> bool:
+    return file.reason.startswith((TOO_LARGE, UNREADABLE))
+
+
 def _named(locations: Sequence[str], redactor: Redactor) -> Iterator[tuple[str, Reading]]:
     def read(path: str) -> list[list[Row]]:
-        text = _text(_on_disk(Path(path)), redactor)
+        text = _text(_on_disk(Path(path)), path, redactor)
         if not any(line.strip() for line in text.raw):
             raise _LeftOut("empty")
         return whole(text)
@@ -104,9 +112,10 @@ def _changed(ref: str, paths: Sequence[str], redactor: Redactor) -> Iterator[tup
             raise _LeftOut(SECRET)
         if change.unreadable:
             raise _LeftOut(change.unreadable)
-        new = _text(stored(change.new_blob) if change.new_blob else _on_disk(repository.top / change.path), redactor)
+        data = stored(change.new_blob) if change.new_blob else _on_disk(repository.top / change.path)
+        new = _text(data, change.path, redactor)
         try:
-            old = _text(stored(change.old_blob) if change.old_blob else b"", redactor)
+            old = _text(stored(change.old_blob) if change.old_blob else b"", change.old_path, redactor)
         except _LeftOut:
             old = Text([], [])  # It was not readable text before, so all of it is new.
         if old.raw == new.raw:
@@ -132,21 +141,26 @@ def _on_disk(path: Path) -> bytes:
     except OSError as error:
         raise _LeftOut(f"{UNREADABLE}: {error.strerror}") from None
     if len(data) > MOST_FILE_BYTES:
-        _decoded(data[:SAMPLE_BYTES])  # A large picture is left out for being binary, which fails no review.
+        _decoded(data[:SAMPLE_BYTES], path.name)  # A large picture is left out as binary, which fails no review.
         raise _LeftOut(f"{TOO_LARGE}: over {MOST_FILE_BYTES:,} bytes")
     return data
 
 
-def _decoded(data: bytes) -> str:
+def _decoded(data: bytes, name: str) -> str:
     try:
-        return decode(data, "it")
+        text = decode(data, "it")
     except InputError as error:
-        raise _LeftOut("binary" if error.code == "binary" else f"{UNREADABLE}: {error.message.rstrip('.')}") from None
+        if error.code != "binary":
+            raise _LeftOut(f"{UNREADABLE}: {error.message.rstrip('.')}") from None
+        raise _LeftOut(DISGUISED if may_be_code(name, data) else "binary") from None
+    if hides_code(data, text):
+        raise _LeftOut(DISGUISED if may_be_code(name, data) else "binary")
+    return text
 
 
-def _text(data: bytes, redactor: Redactor) -> Text:
+def _text(data: bytes, name: str, redactor: Redactor) -> Text:
     """Redacted whole, since a secret such as a private key spans lines."""
-    text = _decoded(data)
+    text = _decoded(data, name)
     if not text:
         return Text([], [])
     return Text(*(form.removesuffix("\n").split("\n") for form in (text, redactor.text(text))))
