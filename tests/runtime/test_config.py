@@ -145,6 +145,10 @@ def test_a_named_file_must_exist():
     [
         ("", ENDPOINT),
         ("", "allow_hosts: [localhost]"),
+        ("", "model: [extractive, claude-cli]"),
+        ("", "role_models: {editor: 'claude-cli:opus'}"),
+        ("", "fallback: claude-cli"),
+        ("", "checker: claude-cli"),
         ("", "evidence_roots: [..]"),
         ("", "evidence_roots: [link]"),
         ("evidence_roots: [docs]", "evidence_roots: [.]"),

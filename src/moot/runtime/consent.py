@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from moot.errors import InputError
+from moot.models.specs import parse_spec
 from moot.runtime.config_files import Layer, places, read_layers
 from moot.runtime.home import config_home
 from moot.runtime.user_state import UserState, read_state, write_state
@@ -41,6 +43,7 @@ def powers(layer: Layer, beneath: list[Layer]) -> list[Power]:
         Power("endpoints", f"send {provider} requests, with your key, to {server_of(url)}")
         for provider, url in content.endpoints.items()
     ]
+    asked += [Power(key, "run the `claude` program") for key in _naming_a_program(layer)[:1]]
     if content.allow_hosts:
         asked.append(Power("allow_hosts", f"fetch from the private hosts {', '.join(content.allow_hosts)}"))
     if "evidence_roots" in content.model_fields_set:
@@ -57,6 +60,17 @@ def powers(layer: Layer, beneath: list[Layer]) -> list[Power]:
     ):
         asked.append(Power("tools", "replace your own tool policy"))
     return asked
+
+
+def _naming_a_program(layer: Layer) -> list[str]:
+    content = layer.content
+    specs: dict[str, Iterable[str | None]] = {
+        "model": content.model,
+        "role_models": content.role_models.values(),
+        "fallback": [content.fallback],
+        "checker": [None if content.checker == "none" else content.checker],
+    }
+    return [key for key in specs if any(spec and parse_spec(spec).provider == "claude-cli" for spec in specs[key])]
 
 
 def require_consent(layer: Layer, beneath: list[Layer]) -> None:
