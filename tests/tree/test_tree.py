@@ -166,3 +166,19 @@ def test_a_fourth_protocol_needs_no_python(tree):
     assert (record.recommendation.option, len(record.dissent)) == ("move", 2)
     assert {"defence", "prosecution"} < {member.role for member in record.members}
     assert all(f"supported, for stay: {DURABLE}" in call.prompt for call in tree.panel.asked("ballot"))
+
+
+def test_a_winner_that_no_checked_claim_supports_is_said_to_be_one(tree):
+    tree.pros = {"Stay": [], "Move": [(INVENTED, "speed")]}
+    record = tree.run()
+    assert (record.recommendation.option, record.recommendation.firmness) == ("stay", "tentative")
+    assert record.verdict == "“Stay” has the highest score, but no checked claim supports it."
+
+
+def test_a_tree_with_no_evidence_still_recommends_and_says_on_what(tree):
+    tree.pros = {"Stay": [], "Move": []}
+    worry = {"text": "Nobody knows Redis.", "blocking": True, "claims": []}
+    tree.panel.script["attack"] = lambda call: {"objections": [worry] if "Option: Move" in call.prompt else []}
+    record = tree.run(evidence=[])
+    assert (record.recommendation.option, record.recommendation.firmness) == ("stay", "tentative")
+    assert "no checked claim supports it" in record.verdict

@@ -91,7 +91,10 @@ def _by_score(scope: Scope) -> Outcome:
     if len(top) > 1:
         return Outcome(f"A tie: {_titles(board, top)} score the same.", decided_by="score", close=near)
     late = " under the new weights, which came after the vote" if board.reweighed and board.rounds else ""
-    verdict = f"{_titles(board, top)} has the highest score{late}."
+    backed = any(c.stands and c.option == top[0] and c.stance == "for" for c in board.claims.values())
+    verdict = (
+        f"{_titles(board, top)} has the highest score{late}{'' if backed else ', but no checked claim supports it'}."
+    )
     return Outcome(verdict, top[0], "score", close=near if len(near) > 1 else [])
 
 
