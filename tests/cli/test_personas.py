@@ -66,3 +66,12 @@ def test_check_reports_every_faulty_file(moot, tmp_path):
 def test_text_from_a_file_is_inert_on_the_terminal(moot, tmp_path):
     write(tmp_path / "personas/a.yaml", persona_text("Loud", method='"Shout.\\e[2J"'))
     assert "Shout.\\x1b[2J" in moot("personas", "show", "loud").stdout
+
+
+def test_those_whom_every_run_needs_cannot_be_disabled(personas, tmp_path):
+    with pytest.raises(InputError, match="always seats De Samenvatter"):
+        personas("disable", "samenvatter")
+    with pytest.raises(InputError, match="no analyst"):
+        personas("disable", *(row["name"] for row in personas("list") if row["role"] == "analyst"))
+    write(tmp_path / "moot.yaml", "presets: {balanced: {summarizer: marx}}")
+    assert personas("disable", "samenvatter") == [{"name": "De Samenvatter", "active": False}]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from moot.errors import InputError
 from moot.personas.files import is_meant_as_persona, persona_paths
-from moot.personas.pool import Entry, find, load_pool, load_roster
+from moot.personas.pool import SUMMARIZER, Entry, find, load_pool, load_roster
 from moot.personas.schema import Persona, name_key
 from moot.runtime.config import Config
 from moot.runtime.config_files import deliberators_home
@@ -44,9 +44,23 @@ def switch_personas(config: Config, names: list[str], *, active: bool) -> list[P
     for persona in personas:
         if configured.get(persona.name, active) != active:
             raise InputError(f"{config.sources[key]} lists {persona.name} under {key}. Take it out there.")
+    if not active:
+        _require_a_team(config, [persona for persona in persona_pool(config) if persona not in personas], personas)
     switches = read_state(_switches_path(), Switches).active
     write_state(_switches_path(), Switches(active=switches | {persona.name: active for persona in personas}))
     return personas
+
+
+def _require_a_team(config: Config, left: list[Persona], leaving: list[Persona]) -> None:
+    """Without these, every run here would be refused."""
+    preset = config.preset_named(config.preset or "balanced")
+    seated = {"summarizer": [preset.summarizer or SUMMARIZER], "members": preset.members}
+    for key, names in (seated | {"editor_names": preset.editor_names}).items():
+        for persona in (find([*left, *leaving], name) for name in names):
+            if persona in leaving:
+                raise InputError(f"The {preset.name} preset always seats {persona.name}. Change its `{key}` first.")
+    if not any(persona.role == "analyst" for persona in left):
+        raise InputError("That would leave no analyst. Enable another first.")
 
 
 def _switched(config: Config) -> tuple[list[str], list[str]]:
