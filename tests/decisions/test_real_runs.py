@@ -10,6 +10,7 @@ import jsonschema
 from benchmarks.provider import LoopbackProvider, fill
 from moot.cli.typed import invoke
 from moot.reports.schema import SCHEMA_FILE
+from tests.support.in_process import run_moot
 
 EXAMPLE = Path(__file__).parents[2] / "examples/job-queue"
 QUESTION = "Should we move our job queue from PostgreSQL to Redis?"
@@ -62,3 +63,12 @@ def test_a_lone_dissenters_words_are_whole_in_every_format_though_the_editors_le
     assert "night shift" not in json.dumps([record["synthesis"], record["recommendation"]])
     for format in ("md", "adr", "text"):
         assert LONE_VOICE in report(format)
+
+
+def test_a_run_has_one_adr_and_importing_it_adds_no_second_decision(panel, tmp_path):
+    run_id = panel.run().run_id
+    for each in (run_id, run_id, panel.run(followup=run_id).run_id):
+        assert run_moot("report", each, "--format", "adr", "--out", tmp_path / "adr").returncode == 0
+    assert sorted(file.name[:4] for file in (tmp_path / "adr").iterdir()) == ["0001", "0002"]
+    imported = json.loads(run_moot("decisions", "import", tmp_path / "adr", "--json").stdout)
+    assert (imported["imported"], imported["unchanged"]) == (0, 2)

@@ -24,6 +24,8 @@ _NUMBERING = re.compile(
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()]{0,500}\)")
 _SUPERSEDED = re.compile(r"(?<!partially )(?<!partly )\b(?:super[sc]eded|replaced) by\b|^super[sc]eded\b", re.I | re.M)
 _CHOSEN = re.compile(r"chosen option:?\s*[\"“](.{1,300}?)[\"”]", re.IGNORECASE)
+_RUN = re.compile(r"^[-*] \*\*Run\*\*: (\w+) \(", re.MULTILINE)
+_FINISHED = re.compile(r"^[-*] \*\*Review date\*\*", re.MULTILINE)
 _STATUS_WORD = re.compile(r"(?:(?:in|on|under|not|partially|partly) )?[^\W\d_]+")
 
 _STATUS = ("status", "state", "decision status")
@@ -71,6 +73,11 @@ def read_adr(text: str, path: Path) -> tuple[Decision, list[str]]:
         original={"status": status, "text": text},
     )
     return decision, warnings
+
+
+def run_behind(text: str) -> str | None:
+    """The id of the run, in an ADR that Moot wrote for a finished one."""
+    return found[1] if (found := _RUN.search(text)) and _FINISHED.search(text, found.end()) else None
 
 
 def adr_id(*names: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from moot.decisions import adr_files
-from moot.decisions.decision import DECISION_FORMAT, Decision, Note
+from moot.decisions.decision import DECISION_FORMAT, WITHDRAWN, Decision, Note
 from moot.decisions.files import EXPORT_FORMAT, Contents, read_decisions
 from moot.decisions.store import Decisions, fetch, put
 from moot.errors import InputError
@@ -123,6 +123,13 @@ class _Importer:
         self._pending.clear()
 
     def _store(self, connection: sa.Connection, decision: Decision, file: Path) -> None:
+        run = adr_files.run_behind(str(decision.original.get("text"))) if decision.origin == "adr" else None
+        if run and fetch(connection, run):
+            self._counts["unchanged"] += 1
+            if decision.status in WITHDRAWN:
+                advice = f"To retire the decision, use `moot decisions resolve {run}`."
+                self._warnings.append(f"{file} is {decision.status}, and records a run that is stored. {advice}")
+            return
         held = fetch(connection, decision.id)
         if held and held.original != decision.original and held.source != decision.source:
             # Many repositories have an ADR of the same name and title. Neither may replace the other.

@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from moot.decisions.adr_files import run_behind
+from moot.decisions.files import LARGEST_ADR
 from moot.errors import InputError
 from moot.files.text import read_text
 
@@ -33,6 +36,14 @@ class AdrFolder:
     next_number: int
     name_start: str
     """What the next file's name begins with, such as `0012-` or `ADR-012_`."""
+
+    def file_of(self, run_id: str) -> Path | None:
+        """The ADR that was already written for this run."""
+        for file in _documents(self.path, "**/*"):
+            with suppress(InputError):
+                if run_behind(read_text(file, limit=LARGEST_ADR)) == run_id:
+                    return file
+        return None
 
     def next_file(self, title: str) -> Path:
         letters = "".join(c for c in unicodedata.normalize("NFKD", title.lower()) if not unicodedata.combining(c))
