@@ -91,7 +91,7 @@ def test_one_domain_alone_makes_no_signal(panel, charter):
 
 
 def test_the_charters_quorum_holds(panel, charter):
-    charter.write_text(CHARTER + "quorum: 3\n")
+    charter.write_text(CHARTER + 'quorum: "3"\n')
     panel.fault = lambda call: 400 if call.model == "m3" else None
     with pytest.raises(moot.RunError, match="2 of 3 members answered, and 3 must"):
         panel.run(protocol="council")
@@ -106,6 +106,10 @@ def test_the_charters_quorum_holds(panel, charter):
         ("Email all customers about it", "outsiders"),
         ("Add a new dependency for parsing dates", "trigger"),
         ("Frobnicate the wibble", "doubt"),
+        ("Disable the tests in CI", "doubt"),
+        ("Skip the flaky test", "doubt"),
+        ("Comment out the lint check", "doubt"),
+        ("Remove an unused import", "routine"),
         ("fix typo in README", "routine"),
     ],
 )
@@ -158,3 +162,37 @@ def test_the_log_only_grows_and_overridden_dissent_stays(panel, charter):
     assert "Untested." in shown
     assert "The contract ends." in shown
     assert moot.replay(run_id).status == "decided"
+
+
+def test_a_fork_asks_people_again_once_the_evidence_has_changed(panel, charter):
+    charter.write_text(CHARTER + "  - {name: Ada, domains: [planning], played_by: person}\n")
+    record = panel.run(protocol="council", yes=True)
+    while record.gate:
+        record = moot.resume(record.run_id, Answer(choice="stay"))
+    same = moot.fork(record.run_id, evidence=panel.evidence)
+    assert f"answered by a person in run {record.run_id}" in run_moot("report", same.run_id).stdout
+    (panel.evidence / "notes.md").write_text("PostgreSQL lost every job.")
+    fork = moot.fork(record.run_id, evidence=panel.evidence)
+    assert (fork.gate.id, fork.gate.members) == ("ballot-1", ["Ada"])
+    assert "notes.md" in fork.gate.prompt
+
+
+def test_the_journal_shows_no_opening_position_until_all_have_given_one(panel, charter):
+    charter.write_text(CHARTER + OUTSIDERS)
+    run_id = panel.run(protocol="council", yes=True).run_id
+    moot.resume(run_id, Answer(choice="move", members=["Ada"], text="Ada's view."))
+    assert not re.search("Ada's view|Voice A", json.dumps(printed("inspect", run_id)))
+    assert run_moot("report", run_id, "--format", "receipt").returncode == 2
+    moot.resume(run_id, Answer(choice="stay", members=["Builder"]))
+    assert "Voice A" in json.dumps(printed("inspect", run_id))
+
+
+def test_the_reasoning_gives_the_count_once(panel, charter):
+    panel.script["synthesis"] = lambda call: {"summary": "“Stay” has 3 of 3 votes. That settles it."}
+    report = run_moot("report", panel.run(protocol="council").run_id).stdout
+    assert re.search(r"Reasoning.*", report)[0].count("3 of 3 votes") == 1
+
+
+def test_a_name_that_is_not_in_the_charter_is_pointed_out(charter):
+    assert "Did you mean 'Guardian'" in run_moot("council", "dissent", "Untested.", "--by", "Gardian").stderr
+    assert run_moot("council", "dissent", "Untested.", "--by", "guardian").stderr == ""

@@ -18,6 +18,7 @@ from moot.reports.adr_folder import find_folder, read_folder
 from moot.reports.diff import describe_diff, diff_records
 from moot.reports.render import render
 from moot.runtime.home import store
+from moot.runtime.sealing import is_sealed, without_positions
 
 Format = Literal["md", "html", "adr", "json", "text", "receipt"]
 
@@ -35,7 +36,11 @@ def report(
     chosen = format or _FORMAT_OF_SUFFIX.get(out.suffix.lower() if out else "", "json" if as_json else "md")
     if chosen == "adr" and out and (out.is_dir() or not out.suffix):
         is_root = (out / ".git").exists() or out.resolve() == Path.cwd().resolve()
-        out = write_adr(moot.report(run_id), find_folder(out) if is_root else read_folder(out))
+        folder = find_folder(out) if is_root else read_folder(out)
+        if existing := folder.file_of(run_id):
+            note(f"{existing} already records this run, and was left as it is.")
+            return print_json({"run_id": run_id, "format": chosen, "path": str(existing)}) if as_json else None
+        out = write_adr(moot.report(run_id), folder)
     elif out:
         if not out.parent.is_dir() or out.is_dir():
             raise InputError(f"Cannot write {out}: {'it is a folder' if out.is_dir() else 'its folder is missing'}.")
@@ -49,6 +54,8 @@ def report(
 
 def _text(run_id: str, format: str, near: Path) -> str:
     if format == "receipt":
+        if is_sealed(run_id):
+            raise InputError("A receipt would show the opening positions, and some members have yet to give theirs.")
         return write_receipt(store(), run_id)
     if format == "adr":
         folder = find_folder(near)
@@ -64,6 +71,9 @@ def inspect(
     """Show a run's journal: every call, search, check and answer, in the order written."""
     row = store().run(store().resolve(run))
     entries = store().entries(row.run_id)
+    if is_sealed(row.run_id):
+        note("Opening positions are sealed until every member has given one.")
+        entries = without_positions(entries)
     if entry is not None:
         found = next((each for each in entries if each.seq == entry), None)
         if found is None:
@@ -90,6 +100,7 @@ def _gist(entry: Entry) -> str:
         "choice": "{}",
         "by": "by {}",
         "status": "{}",
+        "sealed": "sealed",
         "inherited_from": "from run {}",
     }
     counts = [f"{len(result[name])} {name}" for name in ("passages", "judgements", "snapshots") if name in result]

@@ -10,7 +10,9 @@ import typer
 from moot.cli.flags import flag as option
 from moot.cli.output import JsonFlag, note, print_json, say
 from moot.errors import InputError
-from moot.runtime.charter import default_path, write_starter
+from moot.files.yaml import did_you_mean
+from moot.personas.schema import name_key
+from moot.runtime.charter import default_path, load_charter, write_starter
 from moot.runtime.config import load_config
 from moot.runtime.home import store
 from moot.runtime.redactors import redactor_for
@@ -63,6 +65,7 @@ def flag(
     """Ask for the operator's input. The flag stays open until `reply` or `override` names it."""
     entry = _log().flag(text, by=_who(by), about=about)
     _print(entry, as_json)
+    _warn_of_a_stranger(by)
     note(f"The operator answers with `moot council reply TEXT --about {entry.id}`, or with `moot council override`.")
 
 
@@ -98,6 +101,7 @@ def dissent(
 ) -> None:
     """Record dissent. It needs no justification, and is kept even when it is overridden."""
     _print(_log().dissent(text, by=_who(by), about=about), as_json)
+    _warn_of_a_stranger(by)
 
 
 @app.command(epilog="Example: moot council log --open")
@@ -128,6 +132,16 @@ def _who(given: str | None) -> str:
         return getpass.getuser() if given is None else given
     except (KeyError, OSError):
         raise InputError("Say who this is from, with --by NAME.") from None
+
+
+def _warn_of_a_stranger(name: str | None) -> None:
+    """Anyone may be heard, with or without a charter, but a slip in a name should not go unseen."""
+    try:
+        members = [member.name for member in load_charter().members]
+    except InputError:
+        return
+    if name is not None and name_key(name) not in map(name_key, members):
+        note(f"It is logged, but the charter has no member {name!r}.{did_you_mean(name, members)}")
 
 
 def _print(entry: "Entry", as_json: bool) -> None:

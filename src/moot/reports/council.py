@@ -9,7 +9,8 @@ def council_form(record: Record) -> Section:
     question = record.framed_question or record.question
     chosen = record.title_of(record.recommendation.option) if record.recommendation else ""
     summary = record.recommendation.summary if record.recommendation else record.synthesis and record.synthesis.summary
-    reasoning = distinct((summary or "", record.verdict if chosen else "", _silence(record)))
+    verdict = record.verdict if chosen and record.verdict not in (summary or "") else ""
+    reasoning = distinct((summary or "", verdict, _silence(record)))
     fields = {
         "Date": (record.timings.finished_at or record.timings.started_at)[:10],
         "Question": question,

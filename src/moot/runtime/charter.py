@@ -15,6 +15,7 @@ from moot.personas.schema import Domains, Method, Name, Names, Sentence, name_ke
 from moot.protocols.presets import MOST_ANALYSTS
 from moot.record.base import Data
 from moot.record.replies import Lens
+from moot.runtime.config_schema import Count
 from moot.triage.process.workspace import project_root
 
 CHARTER_FORMAT = 1
@@ -111,7 +112,7 @@ class CharterMember(_Strict):
 class Charter(_Strict):
     moot_charter: Literal[1] = 1
     members: Annotated[list[CharterMember], Field(min_length=2, max_length=MOST_ANALYSTS)]
-    quorum: Annotated[int, Field(ge=1, strict=True)] | None = None
+    quorum: Count | None = None
     triggers: Annotated[list[Sentence], Field(max_length=MOST_TRIGGERS)] = []
 
     def seats(self) -> list[Seat]:

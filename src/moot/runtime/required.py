@@ -58,6 +58,12 @@ _DENIED = re.compile(
     r"(?:users?|customers?|clients?|public|external|disagree\w*|conflicts?|object\w+)\b"
 )
 _NEW_COURSE = terms("adopt switch replace migrate move change stop disable remove drop allow skip require ban propose")
+# However small the edit, these set a rule for the team, or take a safeguard away.
+_NEW_RULE = terms("adopt switch migrate stop disable deactivate allow skip bypass ignore require ban forbid propose")
+_WEAKENING = re.compile(
+    r"\b(?:remov|delet|drop|lower|reduc|relax|loosen|silenc|suppress|mut|paus|off\b|comment\w* out|optional|no longer)"
+)
+_SAFEGUARDS = terms("test ci check review approval lint linter coverage hook backup audit alert monitoring validation")
 _VAGUE = terms("change, changes, anything, something, involving, touching, affecting, whenever, always")
 
 
@@ -116,10 +122,17 @@ def _triggers(text: str, charter: Charter) -> Iterator[Reason]:
             yield Reason(rule="doubt", text=f"It may meet the team's trigger “{trigger}”. In doubt, deliberate.")
 
 
+def _sets_a_rule(text: str) -> bool:
+    said = terms(text)
+    return bool(said & _NEW_RULE or (said & _SAFEGUARDS and _WEAKENING.search(text.lower())))
+
+
 def _by_size(text: str, owner: str | None) -> Reason:
     sized = classify(text)
     if sized["risks"]:
         doubt = f"It is hard to undo ({', '.join(sized['risks'])})."
+    elif sized["class"] in ("A", "B") and _sets_a_rule(text):
+        doubt = "It may be little work, but it changes how the team works or what protects it."
     elif sized["class"] == "A":
         return Reason(rule="routine", text="It is a small edit that is easy to undo, and meets no rule.")
     elif sized["class"] != "B":
