@@ -19,6 +19,7 @@ from moot.record.replies import Situation
 MOST_STATEMENTS_READ = 400
 MOST_JUDGED = 36
 LISTED = 0.7
+SURE_PRAISE = 0.9
 
 _BURDEN = re.compile(r"(?i)\b(?:requir|need|lock-in|fee|extra)")
 
@@ -42,8 +43,9 @@ def findings_in(situation: Situation, reader: Reader) -> list[Finding]:
             found += _compared(comparison, direction, situation) if direction else ()
     for statement in _worth_judging([s for s in statements if s not in compared], subjects):
         merit = statement.slant * LISTED or reader.merit(_for_judging(statement, subjects), statement.subject.name)
-        # A small model calls a neutral aside good, so praise that names no option needs words of praise.
-        aside = merit > 0 and statement.certainty < 1 and not statement.slant and tone(statement.words) <= 0
+        # A small model calls a neutral aside good. Without words of praise, it must be sure, and of a named option.
+        doubtful = statement.certainty < 1 or merit < SURE_PRAISE
+        aside = merit > 0 and doubtful and not statement.slant and tone(statement.words) <= 0
         if abs(merit) >= FAINT and not aside:
             found.append(_judged(statement, merit, situation))
     if len(situation.options) == 1 and len(subjects) == 2 and form_of(situation.question).kind == "proposal":
