@@ -229,12 +229,15 @@ def flip_text(path):
 
 @pytest.mark.parametrize("damage", [overwrite, truncate, other_version, flip_text, Path.unlink])
 @pytest.mark.parametrize("pattern", ["*.db", "keyword/*.db"])
-def test_a_damaged_cache_is_rebuilt(opened, home, damage, pattern):
+@pytest.mark.parametrize("still_open", [False, True])
+def test_a_damaged_cache_is_rebuilt(opened, home, damage, pattern, still_open):
     expected = find(opened(), opened().collect(["docs"]).files, "failover")
     library = opened()
     files = library.collect(["docs"]).files
     [path] = (home / "index").glob(pattern)
     damage(path)
+    if not still_open:
+        index.close_all()
     assert len(library.passages(files, most_characters=999)) == 3
     assert find(library, files, "failover") == expected
 
@@ -249,6 +252,20 @@ def test_old_indexes_and_snapshots_are_cleared(opened, home, monkeypatch):
     assert len(list(home.glob("index/keyword/*"))) == 2
     with pytest.raises(MootError, match="not on this machine"):
         opened().snapshot(first.digest)
+
+
+@pytest.mark.parametrize("room", [1, 3, 1000])
+def test_earlier_searches_never_change_a_result(opened, monkeypatch, room):
+    monkeypatch.setattr(index, "_REMEMBERED_MATCHES", room)
+    monkeypatch.setattr(index, "_REMEMBERED_PASSAGES", room)
+    queries = ["jobs lost", "jobs price", "retries jobs", "jobs lost"]
+
+    def results(folder, query):
+        return find(opened(folder), opened(folder).collect(["docs"]).files, query)
+
+    alone = [results(f"own-{number}", query) for number, query in enumerate(queries)]
+    assert all(alone)
+    assert [results("shared", query) for query in queries] == alone
 
 
 def test_libraries_share_a_folder_at_once(opened):

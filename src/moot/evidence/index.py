@@ -14,8 +14,9 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from moot.evidence.cache import DamagedError
 from moot.evidence.readers.packing import Excerpt
@@ -25,6 +26,9 @@ VERSION = 2
 KEPT_INDEXES = 32
 KEPT_BYTES = 2 * 2**30
 _CANDIDATE_BASES = 8
+_SHARED_INDEXES = 4
+_REMEMBERED_PASSAGES = 2_000
+_REMEMBERED_MATCHES = 50_000
 _ABANDONED_SECONDS = 24 * 3600
 
 _SCHEMA = f"""
@@ -36,13 +40,20 @@ PRAGMA user_version = {VERSION};
 _EXCERPT = "source, place, text, heading"
 
 
+class _Row(NamedTuple):
+    id: int
+    digest: str
+    excerpt: Excerpt
+
+
 class Index:
     def __init__(self, path: Path) -> None:
         self._db = _open(path)
         self._lock = threading.Lock()
+        self._remembered: dict[str, list[tuple[int, float]]] = {}
+        self._room = _REMEMBERED_MATCHES
+        self._fetched: dict[int, _Row] = {}
         self._size: int = self._rows("SELECT total(count) FROM files")[0][0]
-        with suppress(OSError):
-            os.utime(path)
 
     def __del__(self) -> None:
         # Not closed on eviction, since another thread may still be searching it.
@@ -57,12 +68,23 @@ class Index:
         """
         totals: dict[int, float] = defaultdict(float)
         for phrase in phrases:
-            rows = self._rows("SELECT rowid, bm25(words) FROM words WHERE words MATCH ?", phrase)
+            rows = self._matches(phrase)
             odds = (self._size - len(rows) + 0.5) / (len(rows) + 0.5)
             weight = -math.log(1 + odds) / (math.log(odds) if odds > 1 else 1e-6)
             for passage, score in rows:
                 totals[passage] += score * weight
         return totals
+
+    def _matches(self, phrase: str) -> list[tuple[int, float]]:
+        """Remembered, since a run's queries share most of their words."""
+        if (rows := self._remembered.get(phrase)) is None:
+            rows = self._rows("SELECT rowid, bm25(words) FROM words WHERE words MATCH ?", phrase)
+            self._room -= len(rows) + 1
+            if self._room < 0:
+                self._remembered, self._room = {}, _REMEMBERED_MATCHES
+            else:
+                self._remembered[phrase] = rows
+        return rows
 
     def ranked(self, scores: dict[int, float], step: int) -> Iterator[tuple[Excerpt, float]]:
         """Best first, fetched `step` at a time. Ties go by source and position, however the index came to be."""
@@ -72,14 +94,21 @@ class Index:
             end = min(start + step, len(ids))
             while end < len(ids) and scores[ids[end]] == scores[ids[end - 1]]:
                 end += 1
-            rows = self._rows(
-                f"SELECT id, {_EXCERPT} FROM passages WHERE id IN (SELECT value FROM json_each(?))"
-                " ORDER BY source, digest, id",
-                json.dumps(ids[start:end]),
-            )
-            for row in sorted(rows, key=lambda row: -scores[row[0]]):
-                yield Excerpt(*row[1:]), scores[row[0]]
+            rows = self._passages(ids[start:end])
+            for row in sorted(rows, key=lambda row: (-scores[row.id], row.excerpt.source, row.digest, row.id)):
+                yield row.excerpt, scores[row.id]
             start, step = end, step * 2
+
+    def _passages(self, ids: list[int]) -> list[_Row]:
+        """Remembered too, since every row that SQLite gives hands the interpreter to another thread."""
+        known = self._fetched
+        if missing := [passage for passage in ids if passage not in known]:
+            query = f"SELECT id, digest, {_EXCERPT} FROM passages WHERE id IN (SELECT value FROM json_each(?))"
+            for passage, digest, *excerpt in self._rows(query, json.dumps(missing)):
+                known[passage] = _Row(passage, digest, Excerpt(*excerpt))
+            if len(known) > _REMEMBERED_PASSAGES:
+                self._fetched = {}
+        return [known[passage] for passage in ids if passage in known]
 
     def everything(self) -> list[tuple[int, Excerpt]]:
         rows = self._rows(f"SELECT id, {_EXCERPT} FROM passages")
@@ -88,6 +117,26 @@ class Index:
     def _rows(self, query: str, *values: str) -> list[Any]:
         with self._lock:
             return self._db.execute(query, values).fetchall()
+
+
+def opened(path: Path) -> Index:
+    """Runs over the same evidence share one. Its file's time says when it was last wanted."""
+    try:
+        status = path.stat()
+    except OSError:
+        raise DamagedError from None
+    with suppress(OSError):
+        os.utime(path)
+    return _shared(path, os.getpid(), status.st_ino, status.st_size)
+
+
+@lru_cache(maxsize=_SHARED_INDEXES)
+def _shared(path: Path, *_identity: int) -> Index:
+    return Index(path)
+
+
+def close_all() -> None:
+    _shared.cache_clear()
 
 
 def build(path: Path, digests: set[str], load: Callable[[str], Iterable[Excerpt]]) -> None:

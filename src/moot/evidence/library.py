@@ -227,10 +227,10 @@ class Library:
 
     def _open_index(self, path: Path, digests: set[str]) -> index.Index:
         try:
-            return index.Index(path)
+            return index.opened(path)
         except (sqlite3.DatabaseError, DamagedError):
             self._with_cache(lambda store: index.build(path, digests, lambda digest: excerpts_in(store.parts(digest))))
-            return index.Index(path)
+            return index.opened(path)
 
     def _fill(self, bring: Callable[[Cache], T]) -> T:
         result = self._with_cache(bring)
@@ -262,6 +262,7 @@ class Library:
             for path in self._folder.glob("keyword/*.db"):
                 path.unlink(missing_ok=True)
             self._shelves.clear()
+            index.close_all()
             self._refill()
 
     def _refill(self) -> None:

@@ -198,9 +198,11 @@ def open_store(location: str | Path) -> Store:
     """The store at a file path or a PostgreSQL URL, created or upgraded if need be. One object for each process."""
     url = parse_location(location)
     key = (os.getpid(), url)
+    # Outside the lock, since every thread would queue behind this system call.
+    removed = url.drivername == "sqlite" and not Path(str(url.database)).exists()
     with _opening:
         store = _opened.pop(key, None)
-        if store is None or (url.drivername == "sqlite" and not Path(store.name).exists()):
+        if store is None or (removed and not Path(store.name).exists()):
             store = Store(Database(url))
             upgrade(store.database)
         _opened[key] = store

@@ -1,7 +1,7 @@
 """Prompt templates. A line of three dashes ends the part that all seats share, which providers can cache."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -61,9 +61,15 @@ def _compiled(template: str, prompts: tuple[tuple[str, str], ...]) -> tuple[Temp
     return environment.from_string("".join(shared)), environment.from_string(own)
 
 
+class _Environment(ImmutableSandboxedEnvironment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain dict, since each render and include copies it, and a ChainMap is slow to copy."""
+        return {**self.globals, **(d or {})}
+
+
 @lru_cache(maxsize=8)
-def _environment(prompts: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(
+def _environment(prompts: tuple[tuple[str, str], ...]) -> _Environment:
+    environment = _Environment(
         loader=DictLoader(dict(prompts)),
         undefined=StrictUndefined,
         trim_blocks=True,
