@@ -16,13 +16,14 @@ from moot.reports.render import render_json
 from moot.reports.terminal import print_record
 from moot.runtime import runs
 from moot.runtime.home import store
+from moot.runtime.pins import brief_of
 
 EXIT_CODES = {"waiting": 3, "aborted": 1}
 
 
 def sit(run_id: str, sitting: runs.Sitting, display: Display, gate_timeout: float | None = None) -> Record:
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not sitting.yes:
-        sitting = replace(sitting, ask=Prompter(runs.brief_of(store().pins(run_id)), display, gate_timeout))
+        sitting = replace(sitting, ask=Prompter(brief_of(store().pins(run_id)), display, gate_timeout))
     # Being told to end is the same as Ctrl-C: the lease is given up, and the user learns how to go on.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:

@@ -13,7 +13,8 @@ from moot.journal.effects import Recording
 from moot.journal.receipt import read_receipt
 from moot.record.record import Record
 from moot.runtime.home import store
-from moot.runtime.runs import brief_of, record_of, weigher
+from moot.runtime.pins import brief_of
+from moot.runtime.runs import record_of, weigher
 
 
 class _Nowhere:

@@ -14,6 +14,7 @@ from moot.runtime import runs
 from moot.runtime.briefing import prepare
 from moot.runtime.home import store
 from moot.runtime.options import RunOptions
+from moot.runtime.pins import brief_of
 
 MOST_RUNNING = 8
 _MOST_FAILURES_KEPT = 1_000
@@ -136,7 +137,7 @@ def _ready_head(run_id: str, sitting: runs.Sitting) -> str:
         stopped = runs.stored_record(run_id)
         if row.status != "waiting" or stopped is None or stopped.gate is None:
             raise InputError(f"Run {run_id} is not waiting at a gate: it is {row.status}.", code="not_waiting")
-        checked_answer(stopped.gate, sitting.answer, runs.brief_of(store().pins(run_id)))
+        checked_answer(stopped.gate, sitting.answer, brief_of(store().pins(run_id)))
     elif row.status in runs.FINISHED:
         raise InputError(f"Run {run_id} has already ended: it is {row.status}.", code="finished")
     elif row.live:

@@ -15,9 +15,10 @@ from moot.runtime.briefing import Briefing
 from moot.runtime.casting import cast, require_players
 from moot.runtime.home import store
 from moot.runtime.options import MOST_OPTIONS, LimitOptions, Location, configured, limits_of, lines_of, listed
+from moot.runtime.pins import brief_of
 from moot.runtime.redactors import redactor_for
 from moot.runtime.retrievers import service_name, split_retrievers
-from moot.runtime.runs import brief_of, stored_record
+from moot.runtime.runs import stored_record
 from moot.runtime.sources import collected, open_library
 
 SLIP_LIKENESS = 0.75

@@ -10,7 +10,7 @@ from typing import Any, cast
 from moot.decisions.memory import TrackRecord, weigh
 from moot.decisions.store import keep
 from moot.engine.answers import checked_answer
-from moot.engine.brief import BRIEF_FORMAT, Brief, Limits
+from moot.engine.brief import Brief, Limits
 from moot.engine.context import Progress, Run, Weigh
 from moot.engine.proceedings import conduct
 from moot.errors import InputError, RunError
@@ -21,6 +21,7 @@ from moot.record.record import RECORD_FORMAT, Record
 from moot.runtime.briefing import Briefing, prepare
 from moot.runtime.home import store
 from moot.runtime.options import LimitOptions, RunOptions, configured, limits_of
+from moot.runtime.pins import brief_of, pins_of
 from moot.runtime.redactors import redactor_for
 from moot.runtime.retakes import MOST_RETAKES, only_unlucky
 from moot.runtime.world import Asker, LiveWorld
@@ -59,9 +60,7 @@ def submit(question: str, options: RunOptions, on_progress: OnProgress | None = 
 def enter(briefing: Briefing) -> str:
     brief, library, redactor = briefing
     run_id = secrets.token_hex(8)
-    pins = redactor.json(brief.model_dump(mode="json"))
-    # A pattern may match its own text, and masked it would no longer mask anything.
-    pins["redact"] = brief.redact
+    pins = pins_of(brief, redactor)
     store().create(run_id, pins["question"], pins, [file.digest for file in brief.sources.files], library.snapshot)
     return run_id
 
@@ -121,12 +120,6 @@ def succeeded(record: Record) -> Record:
         advice = f"Continue with `moot resume {record.run_id}`{lifted}."
         raise RunError(f"{record.error.message.rstrip('.')}. {advice}", code=record.error.code, run_id=record.run_id)
     return record
-
-
-def brief_of(pins: Mapping[str, Any]) -> Brief:
-    if pins.get("format_version", 0) > BRIEF_FORMAT:
-        raise InputError("This run was started by a newer release. Upgrade Moot.", code="newer_format")
-    return Brief.model_validate(pins)
 
 
 def record_of(stored: Mapping[str, Any]) -> Record:

@@ -22,6 +22,7 @@ from moot.runtime import runs
 from moot.runtime.config import load_config
 from moot.runtime.home import store
 from moot.runtime.listing import summary_of
+from moot.runtime.pins import brief_of
 from moot.runtime.roots import confined
 from moot.web.api import list_runs
 from moot.web.drawing import ASSETS, page
@@ -105,7 +106,7 @@ def asset(name: str) -> Response:
 def _run_page(state: RunState, record: Record) -> Response:
     analysts: list[Persona] = []
     if state.gate and state.gate.kind == "team" and "members" in state.gate.accepts:
-        analysts = [each for each in runs.brief_of(store().pins(state.run_id)).personas if each.role == "analyst"]
+        analysts = [each for each in brief_of(store().pins(state.run_id)).personas if each.role == "analyst"]
     ended = state.status in runs.FINISHED
     return page("run.html", state=state, ended=ended, view=RecordView(record), analysts=analysts)
 
