@@ -1,4 +1,4 @@
-"""What the journal costs: an append, a store ten times the size, and redaction.
+"""What the journal costs: an append, and redaction.
 
 python -m benchmarks.journal [--data DIR] [--url POSTGRES_URL]
 """
@@ -9,13 +9,9 @@ import json
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 from uuid import uuid4
 
-from moot.journal import schema
-from moot.journal.chain import seal
 from moot.journal.journal import Journal
-from moot.journal.lease import insert_entry
 from moot.journal.redaction import Redactor
 from moot.journal.store import Store, open_store
 
@@ -47,36 +43,6 @@ async def appends(store: Store, runs: int, calls: int) -> None:
     print(f"append, {runs} run(s) at once: {each * 1000:.2f} ms of CPU")
 
 
-def filled(path: Path, size: int) -> tuple[Store, list[str]]:
-    """A store of queued runs, written in one transaction to save time."""
-    store, ids = open_store(path), [uuid4().hex for _ in range(size)]
-    with store.transaction() as connection:
-        for run_id in ids:
-            start = seal(run_id, None, "start", "start", "start", {}, {"snapshots": []})
-            row = {"status": "queued", "question": "Move?", "created_at": start.at, "head": start.hash, "length": 1}
-            connection.execute(schema.runs.insert(), {"run_id": run_id, **row})
-            insert_entry(connection, run_id, start)
-    return store, ids
-
-
-def growth(folder: Path) -> None:
-    """The two sizes take turns, so that a busy machine slows both alike."""
-    stores = {size: filled(folder / f"{size}.db", size) for size in (1_000, 10_000)}
-    jobs = {
-        "list 20": lambda store, _: store.runs(limit=20),
-        "open": lambda store, run_id: store.history(store.resolve(run_id[:10])),
-        "create": lambda store, _: new_run(store),
-    }
-    for name, job in jobs.items():
-        times: dict[int, list[float]] = {size: [] for size in stores}
-        for n in range(200):
-            for size, (store, ids) in stores.items():
-                start = time.process_time()
-                job(store, ids[n])
-                times[size].append(time.process_time() - start)
-        print(f"{name}:", ", ".join(f"{median(times[size]) * 1000:.2f} ms of CPU at {size} runs" for size in stores))
-
-
 def redaction(data: Path) -> None:
     redactor = Redactor()
     lines = [line for path in data.glob("retrieval/**/corpus*.jsonl") for line in path.read_text().splitlines()]
@@ -95,8 +61,6 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         store = open_store(arguments.url or Path(folder) / "moot.db")
-        if not arguments.url:
-            growth(Path(folder))
         asyncio.run(appends(store, runs=1, calls=1000))
         asyncio.run(appends(store, runs=200, calls=16))
     redaction(arguments.data)
