@@ -13,9 +13,6 @@ from moot.errors import InputError
 from moot.files.yaml import did_you_mean
 from moot.personas.schema import name_key
 from moot.runtime.charter import default_path, load_charter, write_starter
-from moot.runtime.config import load_config
-from moot.runtime.home import store
-from moot.runtime.redactors import redactor_for
 
 if TYPE_CHECKING:
     from moot.decisions.governance import Entry, Log
@@ -121,10 +118,9 @@ def log(
 
 
 def _log() -> "Log":
-    from moot.decisions.governance import Log
-    from moot.decisions.store import Decisions
+    from moot.runtime.council_log import council_log
 
-    return Log(Decisions(store()), redactor_for(load_config(None).redact))
+    return council_log()
 
 
 def _who(given: str | None) -> str:

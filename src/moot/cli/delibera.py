@@ -84,7 +84,7 @@ def _config(given: list[Argument]) -> Any:
 
 def _casting(given: list[Argument], *, by_role: bool) -> list[Argument]:
     """Takes the flags about models out of `given`, and gives Moot's in their place."""
-    from moot.files.yaml import did_you_mean
+    from moot.files.yaml import nearest_or_all
     from moot.protocols.schema import ROLES
 
     uses = [flag for flag, _ in given if flag == USE_ALL or flag.startswith(USE_ONE)]
@@ -92,7 +92,7 @@ def _casting(given: list[Argument], *, by_role: bool) -> list[Argument]:
     roles = [flag.removeprefix(USE_ONE) for flag in dict.fromkeys(uses) if flag != USE_ALL]
     for role in roles:
         if role not in ROLES:
-            hint = did_you_mean(role, ROLES) or f" There are: {', '.join(ROLES)}."
+            hint = nearest_or_all(role, ROLES)
             raise InputError(f"{USE_ONE}{role}: there is no role {role!r}.{hint}", code="usage")
     spec = _model(given)
     if USE_ALL in uses:

@@ -1,7 +1,6 @@
 """`moot eval`: running a suite, and comparing two sets of results."""
 
 import asyncio
-import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,9 @@ import typer
 
 from moot.cli import flags
 from moot.cli.flags import flag
+from moot.cli.interrupts import resumable
 from moot.cli.output import JsonFlag, note, print_json
-from moot.errors import InputError, RunError
+from moot.errors import InputError
 from moot.evals.comparison import compare as compared
 from moot.evals.outlines import comparison_outline, results_outline
 from moot.evals.results import CaseResult, read_results
@@ -60,13 +60,8 @@ def evaluate(
     values = context.params | {"model": model, "web": False if no_web else None}
     options = flags.given({name: value for name, value in values.items() if value not in ((), [], None)}, RunOptions)
     conduct = evaluation.Conduct(save_results, resume, fail_fast, not no_baselines, jobs, time_limit)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    try:
+    with resumable("the same command and --resume"):
         results = asyncio.run(evaluation.evaluate(suite, options, conduct, _announce, note))
-    except KeyboardInterrupt:
-        stopped = RunError("Interrupted. Continue with the same command and --resume.", code="interrupted")
-        stopped.exit_code = 130
-        raise stopped from None
     if as_json:
         print_json(document(results))
     else:

@@ -76,7 +76,7 @@ def answer(
     silent = choice is None and said == Answer(by=said.by, name=name)
     run_id = store().resolve(run)
     if silent and (status := store().run(run_id).status) != "waiting":
-        raise InputError(f"Run {run_id} is not waiting at a gate: it is {status}.", code="not_waiting")
+        raise runs.not_waiting(run_id, status)
     deadline = time.monotonic() + TURN_SECONDS
     while True:
         stopped = runs.stored_record(run_id)

@@ -1,12 +1,12 @@
 """Taking a run forward from the command line, and ending with the right output and exit code."""
 
 import asyncio
-import signal
 import sys
 from dataclasses import replace
 
 import typer
 
+from moot.cli.interrupts import resumable
 from moot.cli.output import note, print_json, say
 from moot.cli.progress import Display
 from moot.cli.prompting import Prompter
@@ -24,15 +24,9 @@ EXIT_CODES = {"waiting": 3, "aborted": 1}
 def sit(run_id: str, sitting: runs.Sitting, display: Display, gate_timeout: float | None = None) -> Record:
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not sitting.yes:
         sitting = replace(sitting, ask=Prompter(brief_of(store().pins(run_id)), display, gate_timeout))
-    # Being told to end is the same as Ctrl-C: the lease is given up, and the user learns how to go on.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with display.shown():
+        with resumable(f"`moot resume {run_id}`", run_id), display.shown():
             return runs.succeeded(asyncio.run(runs.proceed(run_id, replace(sitting, on_progress=display))))
-    except KeyboardInterrupt:
-        stopped = RunError(f"Interrupted. Continue with `moot resume {run_id}`.", code="interrupted", run_id=run_id)
-        stopped.exit_code = 130
-        raise stopped from None
     except MootError as error:
         if error.exit_code == 1 and not getattr(error, "run_id", None) and error.code != "tampered":
             advice = f"{error.message.rstrip('.')}. Once that is mended, continue with `moot resume {run_id}`."

@@ -10,11 +10,10 @@ from moot.decisions.store import Decisions
 from moot.decisions.weighting import Outcome, TrackRecord, fit, weigh
 from moot.decisions.words import stems
 from moot.record.base import Data
-from moot.record.evidence import Passage
+from moot.record.evidence import DECISION_PREFIX, Passage
 
 __all__ = ["FollowUp", "TrackRecord", "follow_up", "related", "resolved_votes", "track_records", "weigh"]
 
-SOURCE_PREFIX = "decision "
 DECISIONS_SEARCHED = 1_000
 RESOLUTIONS_READ = 500
 LEAST_HISTORY = 20
@@ -95,7 +94,7 @@ def _as_passage(decision: Listing, summary: str) -> Passage:
     said = textwrap.shorten(_joined(decision.outcome, summary), _LONGEST_SUMMARY, placeholder=" …")
     title = textwrap.shorten(decision.title, _LONGEST_SUMMARY, placeholder=" …")
     text = f"An earlier decision ({decision.resolution or decision.status}) on “{title}”: {said}"
-    return Passage.at(SOURCE_PREFIX + decision.id, (decision.date or "undated")[:10], text)
+    return Passage.at(DECISION_PREFIX + decision.id, (decision.date or "undated")[:10], text)
 
 
 def _joined(outcome: str, summary: str) -> str:

@@ -63,6 +63,10 @@ class Sources(Data):
     verify: VerifyMethod | None = None
     allow_hosts: list[str] = []
 
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.files or self.web or self.remembered)
+
 
 class Limits(Data):
     """These change no reply, so a resumed run may set them anew."""

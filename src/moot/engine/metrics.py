@@ -23,8 +23,7 @@ def score_of(scope: Scope) -> float:
 
 
 def has_evidence(scope: Scope) -> bool:
-    sources = scope.brief.sources
-    return scope.board.access != "deny" and bool(sources.files or sources.web or sources.remembered)
+    return scope.board.access != "deny" and scope.brief.sources.has_evidence
 
 
 def _claims(scope: Scope) -> list[Claim]:

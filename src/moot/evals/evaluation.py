@@ -1,6 +1,7 @@
 """Running a suite: several cases at a time, with a checkpoint that a later sitting takes up."""
 
 import asyncio
+import json
 import math
 import time
 from collections.abc import Callable
@@ -10,13 +11,14 @@ from typing import Any
 
 from moot.engine.brief import Brief
 from moot.errors import InputError
-from moot.evals.results import CaseResult, Results, read_results, write_document
+from moot.evals.results import CaseResult, Results, read_results
 from moot.evals.suite import Case, Suite, load_suite
 from moot.evals.summary import document
 from moot.evals.trial import Trial, briefing_for
 from moot.journal.chain import digest
 from moot.runtime.home import home
 from moot.runtime.options import LimitOptions, RunOptions
+from moot.triage.storage import write_atomically
 from moot.workers import client as workers
 
 DEFAULT_JOBS = 4
@@ -114,7 +116,7 @@ class _Checkpoint:
         cases = list(self.cases.values())
         stopped = self.stopped_early and any(case.status == "pending" for case in cases)
         results = Results(suite_name=self._suite_name, settings=self._settings, stopped_early=stopped, cases=cases)
-        write_document(self._path, document(results))
+        write_atomically(self._path, json.dumps(document(results)) + "\n")
         return results
 
 

@@ -1,7 +1,6 @@
 """The results of an evaluation. The same file is its checkpoint, so it is whole after every call."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -90,15 +89,3 @@ def read_results(path: Path) -> Results:
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"{path} is damaged, at {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
-
-
-def write_document(path: Path, document: dict[str, Any]) -> None:
-    """A reader, or a resume after a crash, sees the old file or the new one, never half of one."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(json.dumps(document) + "\n", encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -106,7 +106,7 @@ class Trial:
     async def _run(self, field: str, briefing: Briefing) -> Record:
         """Start the run whose id goes in this field of the result, or go on with the one that is there."""
         run_id: str | None = getattr(self.result, field)
-        if run_id is None or not await asyncio.to_thread(_is_stored, run_id):
+        if run_id is None or not await asyncio.to_thread(store().has, run_id):
             run_id = await asyncio.to_thread(runs.enter, briefing)
             self._update(**{field: run_id})
         limits = {name: value for name, value in self._options.items() if name in LimitOptions.__annotations__}
@@ -140,16 +140,6 @@ class Trial:
 def _require_end(record: Record) -> None:
     if record.status not in runs.FINISHED:
         raise RunError(f"Run {record.run_id} did not finish: {record.verdict}")
-
-
-def _is_stored(run_id: str) -> bool:
-    try:
-        store().run(run_id)
-    except MootError as error:
-        if error.code != "not_found":
-            raise
-        return False
-    return True
 
 
 def _fingerprint(brief: Brief, case: Case) -> str:

@@ -85,6 +85,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
 
 
+def nearest_or_all(word: str, known: Sequence[str]) -> str:
+    """As `did_you_mean`, but where none is near it lists them all."""
+    return did_you_mean(word, known) or f" There are: {', '.join(known)}."
+
+
 def _compose(text: str, name: str) -> tuple[Any, Any]:
     """The tree of nodes, in which an alias is still a reference, and what turns a scalar node into a value."""
     from ruamel.yaml import YAML

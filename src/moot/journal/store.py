@@ -110,6 +110,9 @@ class Store:
             raise lease.no_such_run(run_id)
         return _run_row(rows[0])
 
+    def has(self, run_id: str) -> bool:
+        return bool(self._select(_ROW, run=storable(run_id)))
+
     def runs(self, limit: int | None = None, offset: int = 0, status: str | None = None) -> list[RunRow]:
         """Newest first."""
         if offset < 0 or (limit or 0) < 0:

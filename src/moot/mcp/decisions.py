@@ -6,16 +6,15 @@ from typing import Annotated
 from pydantic import Field
 
 from moot.decisions.decision import Listing
-from moot.decisions.governance import Entry, Log
+from moot.decisions.governance import Entry
 from moot.decisions.store import Decisions
 from moot.evidence.checking.verification import Verification
 from moot.mcp.results import shortened
 from moot.record.base import Data
 from moot.runtime.checker import verify_claim
-from moot.runtime.config import load_config
+from moot.runtime.council_log import council_log
 from moot.runtime.home import store
 from moot.runtime.options import Location
-from moot.runtime.redactors import redactor_for
 from moot.runtime.required import Assessment, assess
 from moot.runtime.roots import confined, require_known_model
 
@@ -73,20 +72,16 @@ class DecisionTools:
 
     def flag(self, text: str, by: Name = "agent", about: About = None) -> Entry:
         """Ask for the operator's input, on the record. It stays open until a person replies: see read_log."""
-        return _log().flag(text, by=_marked(by), about=about)
+        return council_log().flag(text, by=_marked(by), about=about)
 
     def dissent(self, text: str = "", by: Name = "agent", about: About = None) -> Entry:
         """Record that you disagree, with a decision or anything else. It is kept word for word, and needs no reason."""
-        return _log().dissent(text, by=_marked(by), about=about)
+        return council_log().dissent(text, by=_marked(by), about=about)
 
     def read_log(self, about: About = None, limit: Limit = 10) -> Entries:
         """Read the newest flags, replies, overrides and dissent, oldest first: all, or what followed from `about`."""
-        entries = _log().entries(about)
+        entries = council_log().entries(about)
         return Entries(entries=entries[-limit:], earlier=max(0, len(entries) - limit))
-
-
-def _log() -> Log:
-    return Log(Decisions(store()), redactor_for(load_config().redact))
 
 
 def _marked(name: str) -> str:

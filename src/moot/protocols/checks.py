@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from moot.files.yaml import did_you_mean
+from moot.files.yaml import nearest_or_all
 from moot.protocols.cost import Sizes, most_calls, most_steps
 from moot.protocols.schema import MOST_DEPTH, Protocol, Step
 from moot.protocols.templates import bundled_prompts, names_used
@@ -149,7 +149,7 @@ def _unknown_names(step: Step, path: KeyPath) -> Iterator[Problem]:
 
 def _unknown(what: str, names: set[str], known: Sequence[str], path: KeyPath) -> Iterator[Problem]:
     for name in sorted(names.difference(known)):
-        hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
+        hint = nearest_or_all(name, known)
         yield Problem(path, f"there is no {what} {name!r}.{hint}")
 
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from simpleeval import SimpleEval
 
-from moot.files.yaml import did_you_mean
+from moot.files.yaml import nearest_or_all
 from moot.record.options import QuestionKind
 
 Metric = Literal[
@@ -55,7 +55,7 @@ def checked(condition: str) -> str:
         if not isinstance(node, _ALLOWED):
             raise ValueError("a condition may only use metrics, numbers, + - * /, comparisons, and, or and not")
         if isinstance(node, ast.Name) and node.id not in (*METRICS, *_TRUTHS):
-            hint = did_you_mean(node.id, METRICS) or f" There are: {', '.join(METRICS)}."
+            hint = nearest_or_all(node.id, METRICS)
             raise ValueError(f"there is no metric '{node.id}'.{hint}")
     of_kind = [side for node in nodes if isinstance(node, ast.Compare) for side in _test_of_kind(node)]
     if any(_is_word(node) and node not in of_kind for node in nodes):
@@ -77,7 +77,7 @@ def _test_of_kind(node: ast.Compare) -> list[ast.expr]:
     kinds = get_args(QuestionKind)
     for side in sides:
         if isinstance(side, ast.Constant) and side.value not in kinds:
-            hint = did_you_mean(str(side.value), kinds) or f" There are: {', '.join(kinds)}."
+            hint = nearest_or_all(str(side.value), kinds)
             raise ValueError(f"there is no kind {side.value!r}.{hint}")
     return sides
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from moot.files.yaml import did_you_mean
+from moot.files.yaml import nearest_or_all
 from moot.protocols.checks import Problem
 from moot.protocols.presets import MOST_ROUNDS
 from moot.protocols.schema import MOST_DEPTH, Children, Condition, Dominance, Identifier, MergeRule, PruneRule, Written
@@ -66,7 +66,7 @@ class PipelineStep(Section):
         if self.kind != "work" and given in WORK:
             raise ValueError(f"{given} is a step of `kind: work`, not of `kind: {self.kind}`")
         if given not in known and (self.kind == "work" or (self.kind == "validate" and given)):
-            hint = did_you_mean(given, known) or f" There are: {', '.join(known)}."
+            hint = nearest_or_all(given, known)
             raise ValueError(f"there is no step_name {given!r}.{hint}" if given else f"`step_name` is missing.{hint}")
         if self.task in WORK and not self.role:
             raise ValueError("a step of `kind: work` needs a `role`, such as proposer, researcher, redteam or refiner")
@@ -117,7 +117,7 @@ class DeliberaProtocol(Section):
     def _faults(self, rule: ExpandRule, earlier: Sequence[ExpandRule]) -> Iterator[tuple[str, str]]:
         steps = list(dict.fromkeys([ROOT_STEP, *(step.id for step in (*self.branch_pipeline, *self.refine_loop))]))
         if rule.at_step_id not in steps:
-            hint = did_you_mean(rule.at_step_id, steps) or f" There are: {', '.join(steps)}."
+            hint = nearest_or_all(rule.at_step_id, steps)
             yield "at_step_id", f"there is no step {rule.at_step_id!r}.{hint}"
         elif rule.level == 1 and rule.at_step_id != ROOT_STEP:
             yield "at_step_id", f"options come before any such step. Write `at_step_id: {ROOT_STEP}`, or `depth: 2`."

@@ -8,6 +8,8 @@ from moot.record.base import Data
 ClaimKind = Literal["fact", "inference", "value", "plan"]
 ClaimStatus = Literal["supported", "weak", "unsupported", "contradicted", "unchecked"]
 Stance = Literal["for", "against"]
+DECISION_PREFIX = "decision "
+"""Opens the source of a passage that tells of an earlier decision."""
 
 
 class Passage(Data):

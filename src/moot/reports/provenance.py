@@ -8,7 +8,18 @@ from moot.record.gates import AnsweredGate
 from moot.record.record import ModelUse, Record, Usage
 from moot.record.voices import Member
 from moot.reports.blocks import Block, Item, Paragraph, Section, Table, Tone
-from moot.reports.wording import cited, count, distinct, folded, one_line, place_of, sentence, shares, speaker
+from moot.reports.wording import (
+    ANSWERERS,
+    cited,
+    count,
+    distinct,
+    folded,
+    one_line,
+    place_of,
+    sentence,
+    shares,
+    speaker,
+)
 
 LENS_NOTE = "Members played by a model are lenses, inspired by published ideas. Their words are not any real person's."
 
@@ -20,7 +31,6 @@ _STATUS_TONES: dict[ClaimStatus, Tone] = {
     "unchecked": "quiet",
 }
 _MOST_AUTHORS_NAMED = 3
-_ANSWERERS = {"person": "a person", "agent": "an agent", "yes": "--yes"}
 
 
 def claims(record: Record) -> Section:
@@ -81,7 +91,7 @@ def _answered(record: Record, answered: AnsweredGate) -> Item:
         "Accepted objections": ", ".join(answer.accept),
         "Members": ", ".join(answer.members),
     }
-    who = _ANSWERERS[answer.by] + (f" ({answer.name})" if answer.name else "")
+    who = ANSWERERS[answer.by] + (f" ({answer.name})" if answer.name else "")
     who += f" in run {answered.inherited_from}" if answered.inherited_from and answer.by != "yes" else ""
     # What --yes passed over was never seen by anyone, so the reader gets the question itself.
     left_open = [f"Asked: {gate.prompt}"] if answer.by == "yes" and gate.kind in ("intake", "tradeoff") else []

@@ -6,6 +6,7 @@ from moot.record.evidence import Citation, Claim
 from moot.record.record import Record
 
 LONGEST_TITLE = 160
+ANSWERERS = {"person": "a person", "agent": "an agent", "yes": "--yes"}
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

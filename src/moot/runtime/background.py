@@ -134,10 +134,8 @@ def _ready_head(run_id: str, sitting: runs.Sitting) -> str:
     """The run's head hash, once it is clear that the run can go on, and that the answer fits its gate."""
     row = store().run(run_id)
     if sitting.answer is not None:
-        stopped = runs.stored_record(run_id)
-        if row.status != "waiting" or stopped is None or stopped.gate is None:
-            raise InputError(f"Run {run_id} is not waiting at a gate: it is {row.status}.", code="not_waiting")
-        checked_answer(stopped.gate, sitting.answer, brief_of(store().pins(run_id)))
+        gate = runs.waiting_gate(run_id, row.status, runs.stored_record(run_id))
+        checked_answer(gate, sitting.answer, brief_of(store().pins(run_id)))
     elif row.status in runs.FINISHED:
         raise InputError(f"Run {run_id} has already ended: it is {row.status}.", code="finished")
     elif row.live:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.engine.answers import checked_weights, one_of
-from moot.engine.brief import Brief, Casting, Revision, Sources
+from moot.engine.brief import Brief, Casting, Revision
 from moot.engine.carried import LATE_GATES, amended, binding, lifted, notice_of, refuses
 from moot.errors import InputError
 from moot.record.gates import AnsweredGate
@@ -174,16 +174,12 @@ def _spelled_as_before(weights: Mapping[str, float], record: Record) -> dict[str
 def _framed_from(brief: Brief) -> tuple[object, ...]:
     """What a fork can change of the framing call."""
     planner = brief.casting.model_for(brief.protocol.steps[0].role or "planner")
-    return planner, brief.constraints, _has_evidence(brief.sources)
+    return planner, brief.constraints, brief.sources.has_evidence
 
 
 def _case_of(brief: Brief) -> tuple[object, ...]:
     """What someone who judged the parent went by, and its gates do not spell out."""
     return sorted(file.digest for file in brief.sources.files), brief.sources.web, brief.constraints
-
-
-def _has_evidence(sources: Sources) -> bool:
-    return bool(sources.files or sources.web or sources.remembered)
 
 
 def _same_choice(record: Record, revision: Revision) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from typing import Literal
 from moot.decisions.decision import RESOLUTION, WITHDRAWN, Decision
 from moot.decisions.drift import Drift, drift
 from moot.decisions.files import read_decisions
-from moot.decisions.memory import SOURCE_PREFIX
 from moot.decisions.store import Decisions
 from moot.errors import InputError
 from moot.evidence.checking.judges import Case, Judge, LiteralJudge
@@ -17,7 +16,7 @@ from moot.evidence.library import Library
 from moot.journal.redaction import Redactor
 from moot.models.entailment.local import is_installed
 from moot.record.base import Data
-from moot.record.evidence import Citation, Claim
+from moot.record.evidence import DECISION_PREFIX, Citation, Claim
 from moot.record.record import Record
 from moot.runtime.checker import choose_checker, open_judge
 from moot.runtime.config import load_config
@@ -157,4 +156,4 @@ def _can_be_read_again(source: str, record: Record) -> bool:
     """Web search results, tools' answers and earlier decisions are not among the files."""
     if is_address(source):
         return source in record.evidence
-    return not source.startswith((SOURCE_PREFIX, "tool "))
+    return not source.startswith((DECISION_PREFIX, "tool "))

@@ -16,7 +16,7 @@ from moot.engine.proceedings import conduct
 from moot.errors import InputError, RunError
 from moot.journal.effects import Guard
 from moot.journal.journal import Journal
-from moot.record.gates import Answer
+from moot.record.gates import Answer, Gate
 from moot.record.record import RECORD_FORMAT, Record
 from moot.runtime.briefing import Briefing, prepare
 from moot.runtime.home import store
@@ -140,13 +140,21 @@ def weigher(brief: Brief) -> Weigh | None:
     return lambda votes, options: weigh(history, dict(votes), options)
 
 
+def waiting_gate(run_id: str, status: str, stopped: Record | None) -> Gate:
+    if status != "waiting" or stopped is None or stopped.gate is None:
+        raise not_waiting(run_id, status)
+    return stopped.gate
+
+
+def not_waiting(run_id: str, status: str) -> InputError:
+    return InputError(f"Run {run_id} is not waiting at a gate: it is {status}.", code="not_waiting")
+
+
 def _pending(run_id: str, answer: Answer | None, brief: Brief, stopped: Record | None) -> tuple[str, Answer] | None:
     if answer is None:
         return None
-    if stopped is None or stopped.gate is None or store().run(run_id).status != "waiting":
-        status = store().run(run_id).status
-        raise InputError(f"Run {run_id} is not waiting at a gate: it is {status}.", code="not_waiting")
-    return stopped.gate.id, checked_answer(stopped.gate, answer, brief)
+    gate = waiting_gate(run_id, store().run(run_id).status, stopped)
+    return gate.id, checked_answer(gate, answer, brief)
 
 
 def _limits(brief: Brief, given: LimitOptions, stopped: Record | None, note: Callable[[str], None]) -> Limits:

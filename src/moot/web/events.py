@@ -6,7 +6,7 @@ from typing import Literal
 from moot.journal.chain import Entry
 from moot.journal.payload import Json
 from moot.record.base import Data
-from moot.reports.wording import count
+from moot.reports.wording import ANSWERERS, count
 
 _TASKS = {
     "frame": "Framed the question",
@@ -24,7 +24,6 @@ _TASKS = {
 }
 _KINDS = {"start": "Started", "judge": "Checked claims", "web": "Searched the web", "fetch": "Fetched a page"}
 _STOPS = {"waiting": "Waiting for an answer", "no_consensus": "Ended without consensus"}
-_ANSWERERS = {"person": "a person", "agent": "an agent", "yes": "--yes"}
 _LONGEST_TEXT = 300
 
 
@@ -70,8 +69,8 @@ def _told(kind: str, asked: Json, result: Json) -> str:
     match kind:
         case "model":
             return _TASKS.get(asked.get("task"), "Replied")
-        case "gate" if result.get("by") in _ANSWERERS:
-            who = result.get("name") or _ANSWERERS[result["by"]]
+        case "gate" if result.get("by") in ANSWERERS:
+            who = result.get("name") or ANSWERERS[result["by"]]
             return f"The {asked.get('kind')} gate: {result.get('choice')}, by {who}"
         case "gate":
             return f"The {asked.get('kind')} gate was not asked"

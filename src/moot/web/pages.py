@@ -83,7 +83,7 @@ def decision(decision_id: str) -> Response:
         view=RecordView(record) if record else None,
         since=[section for section in outline.first_screen if section.title == "Since then"],
         is_due=listing.stands and not listing.resolution and (listing.review_date or "~") <= date.today().isoformat(),
-        has_run=_is_stored(found.id),
+        has_run=store().has(found.id),
     )
 
 
@@ -109,13 +109,6 @@ def _run_page(state: RunState, record: Record) -> Response:
         analysts = [each for each in brief_of(store().pins(state.run_id)).personas if each.role == "analyst"]
     ended = state.status in runs.FINISHED
     return page("run.html", state=state, ended=ended, view=RecordView(record), analysts=analysts)
-
-
-def _is_stored(run_id: str) -> bool:
-    try:
-        return bool(store().run(run_id))
-    except InputError:
-        return False
 
 
 def _suggestions(roots: Sequence[Path]) -> list[str]:

@@ -13,11 +13,11 @@ from moot.models.assembled.words import terms
 from moot.models.ports import ChatReply, ChatRequest
 from moot.models.structured import Declined
 from moot.record.base import Data
+from moot.record.evidence import DECISION_PREFIX
 from moot.record.replies import FrameReply, Situation
 
 # One for each default criterion, so that the seats weigh different things.
 _DOMAINS = ("reliability", "finance", "performance", "operations")
-_EARLIER_DECISION = "decision "
 
 
 def can_play(request: ChatRequest) -> bool:
@@ -27,7 +27,7 @@ def can_play(request: ChatRequest) -> bool:
 def play(request: ChatRequest, reader: Reader) -> ChatReply:
     assert request.situation
     # Earlier decisions would count the same evidence twice, and this player cannot tell whether they still apply.
-    evidence = [passage for passage in request.situation.passages if not passage.source.startswith(_EARLIER_DECISION)]
+    evidence = [passage for passage in request.situation.passages if not passage.source.startswith(DECISION_PREFIX)]
     try:
         reply = _PLAYS[request.task](request.situation.model_copy(update={"passages": evidence}), reader)
         asked = request.schema.get("properties", {})
