@@ -24,7 +24,7 @@ class OptionDraft(Data):
 class BallotReply(Data):
     """In a detailed run its schema is the same in every round, so that providers' caches hold."""
 
-    position: Annotated[str, Asked(when=detailed, note="Your whole thinking, in Markdown.")] = ""
+    position: Annotated[str, Asked(when=detailed, note="In Markdown.")] = ""
     claims: Claims = []
     concerns: Annotated[list[ConcernDraft], Asked(max_items=5)] = []
     withdrawn: Withdrawn = []
