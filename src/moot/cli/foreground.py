@@ -56,8 +56,8 @@ def conclude(record: Record, *, as_json: bool, format: str | None = None) -> Non
         if as_json or format:
             print(render(record, format or "json"), end="")
         else:
-            note(f"In all: {spent(record)}.")
             print_record(record)
+            note(f"In all: {spent(record)}. `moot report {record.run_id}` has the full record.")
     if (as_json or format) and record.gate:
         how = "--reply CALL=FILE" if record.gate.calls else "--choice X"
         note(f"Waiting at the {record.gate.id} gate. Continue with `moot answer {record.run_id} {how}`.")

@@ -17,6 +17,7 @@ from moot.reports.wording import (
     count,
     distinct,
     folded,
+    has_written_advice,
     option_name,
     seen,
     sentence,
@@ -44,6 +45,7 @@ _OUTCOMES: dict[str, tuple[str, Tone]] = {
     "running": ("In progress", "plain"),
 }
 OUTCOME_TITLES = [title for title, _ in _OUTCOMES.values()]
+_FIRM_ENOUGH = {"firm": "This advice is firm.", "moderate": "This advice is moderately firm."}
 _BASES = {
     "vote": "by vote",
     "weighted_vote": "by votes weighted by track record",
@@ -116,13 +118,22 @@ def how_firm(record: Record, cite: Cite = str, *, letter: bool = False) -> Secti
     says_nothing = record.verdict in record.advice or (record.kind == "open" and not record.abstained)
     verdict = "" if says_nothing else record.verdict
     caveats = chosen.caveats if chosen else []
-    if letter and chosen and chosen.decided_by == "vote":
-        # Its editor was told every doubt, so the gravest is enough. With none, the closing line has the firmness.
+    if letter and closing_firmness(record):
+        reasons = ""
+    elif letter and chosen and chosen.decided_by == "vote":
         reasons = " ".join(map(sentence, caveats[:1]))
     else:
         reasons = " ".join(map(sentence, distinct((verdict, *caveats)))) or (NO_DOUBTS if chosen else "")
     line = [Paragraph(cite(reasons), label=chosen.firmness.capitalize() if chosen else "")] if reasons else []
     return Section("How firm", [*line, *_limits(record, cite)])
+
+
+def closing_firmness(record: Record) -> str:
+    """The editor was told every doubt and answers it in the advice, so short of a grave one the level is enough."""
+    chosen = record.recommendation
+    if not (chosen and has_written_advice(record)) or chosen.decided_by == "gate":
+        return ""
+    return _FIRM_ENOUGH.get(chosen.firmness, "")
 
 
 def sources(record: Record, footnotes: Footnotes, *, letter: bool = False) -> Section:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from moot.checking.sources import ASKER_SOURCE
-from moot.record.evidence import Claim, Reading
+from moot.record.evidence import Citation, Claim, Reading
 from moot.record.record import Record
 from moot.reports.blocks import Footnote, Section
 from moot.reports.wording import distinct, one_line, place_of, short_name, some_of
 
 MAX_NOTES_OF_AN_INFERENCE = 3
 MAX_PLACES_OF_A_NOTE = 3
+MAX_QUOTE_CHARACTERS = 200
 OUTSIDE = "The model's own knowledge or judgement, not from the evidence"
 _ID = r"[A-Za-z]{1,2}\d{1,6}(?:\.\d{1,6}){0,6}"
 _IDS = rf"{_ID}(?:(?:[,;] ?| and |, and ){_ID})*"
@@ -129,11 +130,22 @@ class Footnotes:
             return [] if claim.working in self._tabled else [f"Worked out: {_readable(claim.working)}"]
         if claim.basis == "outside":
             return [OUTSIDE] if has_evidence(self._record) else []
-        places = [place_of(each) for each in claim.citations if each.span and each.source != ASKER_SOURCE]
-        if not (self._brief and places):
-            return places
+        found = [each for each in claim.citations if each.span and each.source != ASKER_SOURCE]
+        if not (self._brief and found):
+            return [place_of(each) for each in found]
+        if len(found) == 1:
+            return [self._with_words(found[0])]
         # Any of them may hold the sentence's own fact, so the one note names them all.
-        return [some_of(distinct(short_name(self._record, place) for place in places), MAX_PLACES_OF_A_NOTE, "; ")]
+        return [some_of(distinct(map(self._place, found)), MAX_PLACES_OF_A_NOTE, "; ")]
+
+    def _place(self, citation: Citation) -> str:
+        return short_name(self._record, place_of(citation).partition(', under "')[0])
+
+    def _with_words(self, citation: Citation) -> str:
+        """The source's own words save opening the file, unless the advice has them already."""
+        words = one_line(citation.quote)
+        worth_it = len(words) <= MAX_QUOTE_CHARACTERS and words.rstrip(".") not in self._record.advice
+        return self._place(citation) + (f": “{words}”" if worth_it else "")
 
     def _doubt(self, claims: list[Claim]) -> str:
         doubted = [claim for claim in claims if claim.status in ("weak", "unchecked") and claim.basis != "outside"]

@@ -13,7 +13,6 @@ from moot.reports.wording import has_written_advice
 if TYPE_CHECKING:
     from moot.decisions.decision import Lineage
 
-MAX_TITLE_CHARACTERS = 110
 BANNERS = ("Since then", "What if")
 """The sections that say that this is not a decision in force."""
 
@@ -69,7 +68,7 @@ def answer_only(record: Record) -> Outline:
     """What a run prints. Advice that an editor wrote is a whole answer, and scores beside it only get in its way."""
     letter = has_written_advice(record)
     report = without_trail(outline(record, letter=letter), record)
-    return replace(report, title="") if letter and len(report.title) > MAX_TITLE_CHARACTERS else report
+    return replace(report, title="") if letter else report
 
 
 def without_trail(report: Outline, record: Record) -> Outline:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from moot.record.record import Record
 from moot.reports.blocks import Outline, Table
+from moot.reports.first_screen import closing_firmness
 from moot.reports.outline import answer_only, outline
 from moot.reports.provenance import cost
 from moot.reports.wording import count
@@ -19,11 +20,9 @@ MAX_WIDTH = 110
 
 
 def print_record(record: Record) -> None:
-    """The answer, and how to get the audit trail."""
-    answer, chosen = answer_only(record), record.recommendation
-    firmness = f"Firmness: {chosen.firmness}. " if chosen and not chosen.caveats else ""
     # Scripts read the id after "Run: ".
-    print(_stdout().report(answer, f"{firmness}Run: {record.run_id} (`moot report` has the full record)"), end="")
+    closing = f"{closing_firmness(record)} Run: {record.run_id}".strip()
+    print(_stdout().report(answer_only(record), closing), end="", flush=True)
 
 
 def spent(record: Record) -> str:
