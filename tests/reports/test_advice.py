@@ -34,18 +34,17 @@ def printed(capsys):
 
 def test_a_run_prints_the_answer_and_no_trail(printed):
     screen = printed(advised())
-    assert screen.splitlines()[2] == "  **Sign with Ticketo, at EUR 117,120 over three years [1].**"
+    assert screen.splitlines()[0] == "  **Sign with Ticketo, at EUR 117,120 over three years [1].**"
     assert "\n  ## Why\n" in screen
     assert "| Three-year cost | **117,120**           | 137,480     | 88,240 " in screen
-    titles = re.findall(r"^\S.*", screen, re.MULTILINE)[1:-1]
-    assert titles == ["How firm", "Dissent", "Failed claims", "Sources"]
+    titles = re.findall(r"^\S.*", screen, re.MULTILINE)[:-1]
+    assert titles == ["Dissent", "Failed claims", "Sources"]
     assert not re.search(r"C\d\.\d|rated", screen)
     for needed in (
-        "Moderate: One member dissents.\n",
         "A member of the panel: prefers",
         DISSENT.replace("C1.11", "3"),
         "The offer says that it rises to EUR 62.",
-        "Run: 3f2a9c41d07b",
+        "This advice is moderately firm. Run: 3f2a9c41d07b",
     ):
         assert screen.count(needed) == 1
 
@@ -125,8 +124,15 @@ def test_only_what_the_advice_cites_is_called_confirmed(advice, said):
 def test_a_firm_result_says_so_in_the_closing_line(printed):
     firm = advised().recommendation.model_copy(update={"firmness": "firm", "caveats": []})
     screen = printed(advised(recommendation=firm, dissent=[]))
-    assert screen.splitlines()[-1].startswith("Firmness: firm. Run: 3f2a9c41d07b")
+    assert screen.splitlines()[-1].startswith("This advice is firm. Run: 3f2a9c41d07b")
     assert "How firm" not in screen
+
+
+def test_a_tentative_result_says_why(printed):
+    doubt = {"firmness": "tentative", "caveats": ["Its hosting is unknown."]}
+    screen = printed(advised(recommendation=advised().recommendation.model_copy(update=doubt)))
+    assert "How firm\n  Tentative: Its hosting is unknown.\n" in screen
+    assert screen.splitlines()[-1].startswith("Run: 3f2a9c41d07b")
 
 
 def test_the_table_shows_only_for_options_that_the_advice_passes_over(printed):
