@@ -175,3 +175,19 @@ def test_a_small_count_repeats_a_failed_claim_only_on_its_subject(text, repeats)
     claim = CLAIMS["C2.1"].model_copy(update={"text": "Bolt runs 30 depots near Kiel."})
     [statement] = read_advice(text, {claim.id: claim}, {}, [])
     assert ("repeats" in statement.case.note) == repeats
+
+
+@pytest.mark.parametrize("scale", ["£000", "£'000, 2027–31", "GBP 000s", "£k"])
+def test_a_table_in_thousands_is_read_at_its_scale(scale):
+    totals = ["The van's total is GBP 627,943.", "The lorry's total is GBP 713,651."]
+    claims = {
+        f"C{n}": Claim(id=f"C{n}", text=text, kind="fact", author="Ada", status="supported")
+        for n, text in enumerate(totals, 1)
+    }
+
+    def faults(cells):
+        table = f"| {scale} | Van | Lorry |\n|---|---|---|\n| **Total** | {cells} |"
+        return [each.reason for each in failures(read_advice(table, claims, PASSAGES, []), {})]
+
+    assert faults("**628** | 714") == []
+    assert faults("**658** | 714") == ["nothing bears out 658"]

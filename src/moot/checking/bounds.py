@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 from moot.checking.figures import BARE, COUNT, RANGE, Figure, figures, is_date, only_refers
-from moot.checking.units import unit_named
+from moot.checking.units import CURRENCIES, unit_named
 from moot.checking.wording import NEGATION, YEAR
 
 Extent = tuple[Fraction | float, Fraction | float]
@@ -142,7 +142,9 @@ def _named_period(claim: str) -> Fraction | None:
 
 def _conversion(given: Figure, claimed: Figure, period: Fraction | None) -> Fraction | None:
     """What the given number is multiplied by to be in the claimed unit and period; None if it cannot be."""
-    if given.unit == BARE and claimed.unit.dimension != "percent":
+    if (given.unit == BARE and claimed.unit.dimension != "percent") or (
+        claimed.unit == BARE and given.unit in CURRENCIES
+    ):
         factor = Fraction(1)  # A cell has its unit in its label.
     elif given.unit.dimension == claimed.unit.dimension or (given.unit, claimed.unit) == (COUNT, BARE):
         factor = given.unit.size / claimed.unit.size

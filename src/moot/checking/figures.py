@@ -66,6 +66,7 @@ _MONTH = rf"(?:{'|'.join(MONTHS)}|Sept)\b"
 _DATE = re.compile(
     rf"\b\d\d?(?:st|nd|rd|th|\.)?(?:(?: ?[-–] ?| (?:to|and|or) )\d\d?(?:st|nd|rd|th)?)? (?:of )?{_MONTH}"
     rf"|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th)?\b|\b\d{{4}}-\d\d(?:-\d\d)?\b|\b\d\d?[/.]\d\d?[/.]\d{{4}}\b"
+    r"|\b(?:19|20)\d\d[–/]\d\d\b"
 )
 _POSITION = re.compile(
     r"(?i)\b(?:year|month|week|day|quarter|round|option|step|phase|stage|position)s?[ -]"
@@ -76,6 +77,7 @@ _ACRONYM = re.compile(r"\b[A-Z]{2,8} \Z")
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,]| ?%)")
 _KNOWN_GROUP = re.compile(r"(?i)\b(?:the|all|these|those|other|its|their|our) \Z")
 _PACK = re.compile(r"\b(\d{1,6}) ?[x×] ?(\d{1,6}(?:\.\d{1,3})? ?[a-z]{0,12})\b")
+_NEXT_ROW = re.compile(r"\n[^\n:;.]{1,60}: ")
 _ORDINALS = ("st", "nd", "rd", "th")
 
 
@@ -353,12 +355,16 @@ def _may_open_range(low: Figure, high: Figure) -> bool:
 def scan_figures(text: str) -> Iterator[Figure]:
     """Every number as it is written, with the unit and period beside it. Labels and ranges are not applied."""
     for found in _NUMBER.finditer(text):
+        if found["digits"] == "000":
+            continue  # The scale of a table, as in "£000".
         number, unit, end = (
             _number(found),
             unit_named((found["currency"] or "").strip().replace("US$", "$")),
             found.end(),
         )
-        suffix = _SUFFIX.match(text, end)
+        # A unit may stand on the next line of wrapped prose, but the label of the next row is none.
+        ends_row = text.endswith(": ", 0, found.start()) and _NEXT_ROW.match(text, end)
+        suffix = None if ends_row else _SUFFIX.match(text, end)
         if suffix and not isinstance(number, str) and (scale := _scale_letter(suffix, priced=unit is not None)):
             number, end = number * scale, suffix.end()
             suffix = _SUFFIX.match(text, end)

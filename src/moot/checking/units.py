@@ -124,12 +124,12 @@ MAX_ROW_CHARACTERS = 1_000
 
 _BEFORE_A_CELL = re.compile(r"[:|][*_ ]{1,5}\Z")
 _CELL_BREAK = re.compile(r"; |\|")
-_HOLDS_A_FIGURE = re.compile(r"(?:\A|:)\W*\d")
+_HOLDS_A_FIGURE = re.compile(r"(?:\A|:)\W*(?!000)\d")
 _PER = re.compile(r"(?:\bper[ _]|_per_|/)([a-z]{1,7})\b|\b(hourly|daily|weekly|monthly|yearly|annual)", re.I | re.A)
 _PERIOD_OF = {"hourly": "h", "daily": "d", "weekly": "wk", "monthly": "mo", "yearly": "yr", "annual": "yr"}
 _SCALE = re.compile(
     r"(?:(?:[(\[$€£¥₹]|\b(?:USD|EUR|GBP|in)\b|, ) ?(?P<word>(?ai:thousand|[mb]illion))s?"
-    r"|(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?(?P<letter>[kKmMbB]|[mb]n))\b"
+    r"|(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?(?P<letter>[kKmMbB]|[mb]n)|(?<![\d.,])(?<!\d[ '’])000s?)\b"
 )
 
 
@@ -163,5 +163,5 @@ def scale_in(labels: list[str]) -> int:
         if found := _SCALE.search(label):
             if found["word"]:
                 return SCALE_WORDS[found["word"].casefold()]
-            return SCALE_LETTERS[found["letter"][0].upper()]
+            return SCALE_LETTERS[(found["letter"] or "k")[0].upper()]
     return 1
