@@ -148,6 +148,13 @@ def test_an_option_counts_as_named_though_its_title_is_reworded(printed):
     assert "The figures" not in printed(advised(options=options, advice="Ticketo beats Deskly and Helpwise."))
 
 
+def test_an_option_counts_as_named_by_its_letter(printed):
+    lettered = zip(advised().options, "BCD", strict=True)
+    options = [each.model_copy(update={"title": f"Choose {each.title} ({letter})"}) for each, letter in lettered]
+    assert "The figures" not in printed(advised(options=options, advice="B beats C and D."))
+    assert "The figures" in printed(advised(options=options, advice="Buy the cheapest."))
+
+
 def test_without_an_editors_text_the_whole_table_stands_in(printed):
     record = advised()
     screen = printed(advised(advice=f"**Recommendation: Ticketo.** {record.verdict}"))

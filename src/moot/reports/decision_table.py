@@ -22,6 +22,8 @@ SCORE_KEY = (
     "Each figure earns from 0 at its scale's worst to 1 at its best, in a straight line; a missing one earns 0. "
     "The score is the weighted sum. The ends are fixed, so no option can reorder the others."
 )
+_LABEL = re.compile(r"\b[A-Z][A-Z\d]{0,2}\b")
+"""Such as the D of "Plan D"."""
 _TABLE_RULE = re.compile(r"\| ?:?-{3}|-{3}:? ?\|")
 
 
@@ -89,7 +91,12 @@ def left_unsaid(record: Record, cite: Cite = str) -> Section:
 
 
 def _is_named(option: Option, record: Record, said: str) -> bool:
-    """By its first word, or by a long one that no rival has: an editor rewords a title that is a phrase."""
+    """By its first word, or by a long word or a label that no rival has: an editor rewords a title that is a phrase."""
+    labels = set(_LABEL.findall(option.title)).difference(
+        *(_LABEL.findall(each.title) for each in record.options if each.id != option.id)
+    )
+    if not labels.isdisjoint(_LABEL.findall(record.advice)):
+        return True
     words = re.findall(r"\w+", option.title.casefold())
     rivals = " ".join(each.title for each in record.options if each.id != option.id).casefold()
     return any(word in said for word in [*words[:1], *(w for w in words if len(w) > 3 and w not in rivals)])
