@@ -45,7 +45,6 @@ _OUTCOMES: dict[str, tuple[str, Tone]] = {
     "running": ("In progress", "plain"),
 }
 OUTCOME_TITLES = [title for title, _ in _OUTCOMES.values()]
-_FIRM_ENOUGH = {"firm": "This advice is firm.", "moderate": "This advice is moderately firm."}
 _BASES = {
     "vote": "by vote",
     "weighted_vote": "by votes weighted by track record",
@@ -133,7 +132,7 @@ def closing_firmness(record: Record) -> str:
     chosen = record.recommendation
     if not (chosen and has_written_advice(record)) or chosen.decided_by == "gate":
         return ""
-    return _FIRM_ENOUGH.get(chosen.firmness, "")
+    return "" if chosen.firmness == "tentative" else chosen.firmness
 
 
 def sources(record: Record, footnotes: Footnotes, *, letter: bool = False) -> Section:

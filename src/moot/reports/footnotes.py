@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from moot.checking.marks import escape_markup
 from moot.checking.sources import ASKER_SOURCE
-from moot.record.evidence import Citation, Claim, Reading
+from moot.record.evidence import Claim, Reading
 from moot.record.record import Record
 from moot.reports.blocks import Footnote, Section
 from moot.reports.wording import distinct, one_line, place_of, short_name, some_of
 
 MAX_NOTES_OF_AN_INFERENCE = 3
 MAX_PLACES_OF_A_NOTE = 3
-MAX_QUOTE_CHARACTERS = 200
 OUTSIDE = "The model's own knowledge or judgement, not from the evidence"
 _ID = r"[A-Za-z]{1,2}\d{1,6}(?:\.\d{1,6}){0,6}"
 _IDS = rf"{_ID}(?:(?:[,;] ?| and |, and ){_ID})*"
@@ -67,6 +67,21 @@ class Footnotes:
             piece if isinstance(piece, str) else f" [{','.join(str(mark.number) for mark in piece)}]"
             for piece in self.split(text)
         )
+
+    def in_place(self, markdown: str) -> str:
+        """With the file and place of each confirmed quote in brackets, where a note would say no more than that."""
+        named: set[str] = set()
+
+        def place(found: re.Match[str]) -> str:
+            cited = [self._claims[key] for key in re.findall(_ID, found[0]) if key in self._claims]
+            notes = {text: claim for each in cited for text, claim in self._notes_of(each).items()}
+            if not notes or any(claim.basis == "computed" or claim.status != "supported" for claim in notes.values()):
+                return found[0]
+            new = [text for text in notes if text not in named]
+            named.update(new)
+            return f" ({escape_markup('; '.join(new))})" if new else ""
+
+        return _REFERENCE.sub(place, markdown)
 
     def noted(self, text: str) -> str:
         """The text unchanged, for a format that draws the marks itself."""
@@ -133,19 +148,10 @@ class Footnotes:
         found = [each for each in claim.citations if each.span and each.source != ASKER_SOURCE]
         if not (self._brief and found):
             return [place_of(each) for each in found]
-        if len(found) == 1:
-            return [self._with_words(found[0])]
         # Any of them may hold the sentence's own fact, so the one note names them all.
-        return [some_of(distinct(map(self._place, found)), MAX_PLACES_OF_A_NOTE, "; ")]
-
-    def _place(self, citation: Citation) -> str:
-        return short_name(self._record, place_of(citation).partition(', under "')[0])
-
-    def _with_words(self, citation: Citation) -> str:
-        """The source's own words save opening the file, unless the advice has them already."""
-        words = one_line(citation.quote)
-        worth_it = len(words) <= MAX_QUOTE_CHARACTERS and words.rstrip(".") not in self._record.advice
-        return self._place(citation) + (f": “{words}”" if worth_it else "")
+        places = distinct(place_of(each).partition(', under "')[0] for each in found)
+        names = places if len(places) == 1 else distinct(each.source for each in found)
+        return [some_of([short_name(self._record, name) for name in names], MAX_PLACES_OF_A_NOTE, "; ")]
 
     def _doubt(self, claims: list[Claim]) -> str:
         doubted = [claim for claim in claims if claim.status in ("weak", "unchecked") and claim.basis != "outside"]

@@ -23,13 +23,14 @@ def outline(
     """With `marks`, references stay in the text, for the caller to draw. A `letter` adds little to the advice."""
     footnotes = marks or Footnotes(record, brief=letter)
     cite = str if not record.advice else footnotes.noted if marks else footnotes.numbered
+    shown = record.model_copy(update={"advice": footnotes.in_place(record.advice)}) if letter else record
     # Advice takes the members' concerns in, so only a council's signals still come before it.
     signals_lead = not record.advice or record.protocol == "council"
     first = [
         first_screen.withdrawal(lineage),
         first_screen.what_if(record),
         *([first_screen.signals(record)] if signals_lead else []),
-        first_screen.outcome(record, cite),
+        first_screen.outcome(shown, cite),
         first_screen.how_firm(record, cite, letter=letter),
         first_screen.blocking_objections(record, cite),
         first_screen.dissent(record, cite, letter=letter),

@@ -21,7 +21,7 @@ MAX_WIDTH = 110
 
 def print_record(record: Record) -> None:
     # Scripts read the id after "Run: ".
-    closing = f"{closing_firmness(record)} Run: {record.run_id}".strip()
+    closing = f"Run: {record.run_id}" + (f" (firmness: {level})" if (level := closing_firmness(record)) else "")
     print(_stdout().report(answer_only(record), closing), end="", flush=True)
 
 
