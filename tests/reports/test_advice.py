@@ -17,7 +17,7 @@ from moot.reports.html.markup import prose
 from moot.reports.markdown import draw_blocks
 from moot.reports.render import render
 from moot.reports.screen import Screen
-from moot.reports.terminal import print_record
+from moot.reports.terminal import closing_note, print_record
 from tests.support.helpdesk_table import ADVICE, DISSENT, advised, table
 
 FORMATS = ["text", "md", "adr", "html"]
@@ -44,7 +44,7 @@ def test_a_run_prints_the_answer_and_no_trail(printed):
         "A member of the panel: prefers",
         DISSENT.replace("C1.11", "3"),
         "The offer says that it rises to EUR 62.",
-        "This advice is moderately firm. Run: 3f2a9c41d07b",
+        "Run: 3f2a9c41d07b",
     ):
         assert screen.count(needed) == 1
 
@@ -91,7 +91,7 @@ def test_a_brief_note_names_each_place_that_its_claim_quotes():
     both = quoted["C1.1"].model_copy(update={"citations": [*quoted["C1.1"].citations, *quoted["C1.11"].citations]})
     footnotes = Footnotes(advised(claims=[both]), brief=True)
     assert footnotes.numbered("A [C1.1].") == "A [1]."
-    assert footnotes.notes()[0].text == "meeting-notes.md, lines 9-16; offer-deskly.docx, Prices"
+    assert footnotes.notes()[0].text == "meeting-notes.md; offer-deskly.docx"
 
 
 def test_each_place_has_one_note_which_says_what_it_is():
@@ -124,8 +124,31 @@ def test_only_what_the_advice_cites_is_called_confirmed(advice, said):
 def test_a_firm_result_says_so_in_the_closing_line(printed):
     firm = advised().recommendation.model_copy(update={"firmness": "firm", "caveats": []})
     screen = printed(advised(recommendation=firm, dissent=[]))
-    assert screen.splitlines()[-1].startswith("This advice is firm. Run: 3f2a9c41d07b")
+    assert screen.splitlines()[-1].startswith("Run: 3f2a9c41d07b")
     assert "How firm" not in screen
+    assert closing_note(advised(recommendation=firm)).startswith("Firmness: firm. In all: ")
+
+
+def test_advice_that_names_its_sources_is_printed_with_warnings_only(printed):
+    record = advised(
+        advice="Ticketo fits, by the meeting's figures [C1.1], at EUR 117,120 [C2.1]. Deskly stays cheap [C2.4]. [A4]",
+        dissent=[],
+    )
+    screen = printed(record)
+    assert "figures, at EUR 117,120. Deskly stays cheap [1]. [A4]" in screen
+    assert "[1] Failed its check" in screen
+    assert "EUR 117,120 = 47 × 60 × 36" in screen
+    assert "meeting-notes.md" not in screen
+    assert "figures [1]" in render(record, "text")
+
+
+def test_advice_that_names_no_source_keeps_its_notes(printed):
+    assert "[1] meeting-notes.md, lines 9-16" in printed(advised(advice="Ticketo fits [C1.1]."))
+
+
+@pytest.mark.parametrize(("advice", "said"), [("Ticketo fits.", True), ("Deskly stays cheap [C2.4].", False)])
+def test_failed_claims_that_the_advice_does_not_use_say_so(printed, advice, said):
+    assert ("The advice does not rest on them." in printed(advised(advice=advice, dissent=[]))) == said
 
 
 def test_a_tentative_result_says_why(printed):
@@ -192,6 +215,13 @@ def test_a_file_that_was_used_is_not_called_skipped(printed):
     screen = printed(advised(skipped=[SkippedFile(source="d.xlsx", reason="still used, but a sheet is hidden")]))
     assert "Used with gaps: d.xlsx (a sheet is hidden)\n" in screen
     assert "Skipped" not in screen
+
+
+def test_an_archive_that_was_searched_gets_one_line(printed):
+    reading = [Reading(source=f"{n}.eml", characters=100, shown_characters=100 * (n < 20)) for n in range(80)]
+    screen = printed(advised(reading=reading))
+    assert "Searched: all 80 files. 25% of their text was read, and 60 of them were not opened.\n" in screen
+    assert "79.eml" in render(advised(reading=reading), "text")
 
 
 def test_many_files_read_in_part_are_summed_up(printed):

@@ -76,14 +76,9 @@ def mark_advice(text: str, failed: Sequence[Claim]) -> str:
     for start, end in reversed(statement_spans(text)):
         if (reason := reasons.get(statement := text[start:end])) is not None:
             at = start + len(statement.removesuffix("|").rstrip()) if statement.startswith("|") else end
-            plain = escape_markup(reason).rstrip(".")
+            plain = _MARKUP.sub(r"\\\g<0>", " ".join(reason.split()).rstrip("."))
             text = f"{text[:at]} [failed check: {plain}]{text[at:]}"
     return text
-
-
-def escape_markup(text: str) -> str:
-    """On one line, and safe to put into the advice's Markdown."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def statement_spans(markdown: str) -> list[Span]:

@@ -12,7 +12,7 @@ from moot.cli.prompting import Prompter
 from moot.errors import InputError, MootError, RunError
 from moot.record.record import Record
 from moot.reports.render import render
-from moot.reports.terminal import print_record, spent
+from moot.reports.terminal import closing_note, print_record
 from moot.runs import lifecycle
 from moot.runs.agent_seats import with_files
 from moot.runs.plan import Consent
@@ -57,7 +57,7 @@ def conclude(record: Record, *, as_json: bool, format: str | None = None) -> Non
             print(render(record, format or "json"), end="")
         else:
             print_record(record)
-            note(f"In all: {spent(record)}. `moot report {record.run_id}` has the full record.")
+            note(closing_note(record))
     if (as_json or format) and record.gate:
         how = "--reply CALL=FILE" if record.gate.calls else "--choice X"
         note(f"Waiting at the {record.gate.id} gate. Continue with `moot answer {record.run_id} {how}`.")

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 FAILED_CLAIMS_SHOWN = 5
 SOURCES_NAMED = 5
+MAX_UNREAD_NAMED = 50
 NO_EVIDENCE = "None was given, so this rests on your question and the models' own knowledge."
 NO_DOUBTS = "Checked evidence speaks for it, and nobody dissents."
 
@@ -168,9 +169,12 @@ def _unseen(record: Record) -> list[Block]:
         concluded = record.status in ("decided", "no_consensus", "answered")
         return [Paragraph(NO_EVIDENCE, label="Evidence")] if concluded else []
     short = read_short(record)
+    unread = [short_name(record, each.source) for each in short if not each.shown_characters]
+    searched = len(unread) > MAX_UNREAD_NAMED
     names = {
-        "Not read": [short_name(record, each.source) for each in short if not each.shown_characters],
-        "Read in part": _in_part(record, [each for each in short if each.shown_characters]),
+        "Searched": [_searched(record, len(unread))] if searched else [],
+        "Not read": [] if searched else unread,
+        "Read in part": [] if searched else _in_part(record, [each for each in short if each.shown_characters]),
         "Skipped": [f"{file.source} ({file.reason.rstrip('.')})" for file in record.skipped if not is_used(file)],
         "Used with gaps": [
             f"{short_name(record, file.source)} ({file.reason.removeprefix(STILL_USED).rstrip('.')})"
@@ -184,9 +188,17 @@ def _in_part(record: Record, files: list[Reading]) -> list[str]:
     """The first few names of very many would tell the reader nothing. The audit trail has each."""
     if len(files) <= SOURCES_NAMED:
         return [f"{short_name(record, each.source)} ({seen(each)})" for each in files]
+    return [f"{len(files):,} files, too much to read whole, were searched, and {_share(files)} of their text was read"]
+
+
+def _searched(record: Record, unread: int) -> str:
+    files = record.reading
+    return f"all {len(files):,} files. {_share(files)} of their text was read, and {unread:,} of them were not opened."
+
+
+def _share(files: list[Reading]) -> str:
     size, shown = sum(each.characters for each in files), sum(each.shown_characters for each in files)
-    share = seen(Reading(source="", characters=size, shown_characters=shown))
-    return [f"{len(files):,} files, too much to read whole, were searched, and {share} of their text was read"]
+    return seen(Reading(source="", characters=size, shown_characters=shown))
 
 
 def _missing(record: Record) -> list[Block]:
@@ -312,6 +324,8 @@ def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN) -> Sec
         )
         for group, named in list(zip(groups, ids, strict=True))[: None if record.advice else most]
     ]
+    if blocks and record.advice and not any(ids) and "[failed check" not in record.advice:
+        blocks.insert(0, Paragraph("These came up on the way. The advice does not rest on them.", tone="quiet"))
     if left_out := len(groups) - len(blocks):
         blocks.append(Paragraph(f"And {left_out} more, in the full record.", tone="quiet"))
     return Section("Failed claims", blocks, "bad")

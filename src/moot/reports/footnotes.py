@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
-from moot.checking.marks import escape_markup
 from moot.checking.sources import ASKER_SOURCE
 from moot.record.evidence import Claim, Reading
 from moot.record.record import Record
@@ -34,6 +34,22 @@ def references(claims: Iterable[str]) -> str:
 
 def cited_ids(text: str) -> set[str]:
     return {key for found in _REFERENCE.finditer(text) for key in re.findall(_ID, found[0])}
+
+
+def with_warnings_only(record: Record) -> str:
+    """Advice that speaks of its own sources reads better without notes, but for those on failed or disputed claims."""
+    keys = cited_ids(record.advice)
+    cited = {claim.id: claim for claim in record.claims if claim.id in keys}
+    files = " ".join(PurePath(each.source).stem for claim in cited.values() for each in claim.citations if each.span)
+    options = " ".join(option.title for option in record.options)
+    if _words(record.advice).isdisjoint(_words(files) - _words(options)):
+        return record.advice
+
+    def if_it_warns(found: re.Match[str]) -> str:
+        claims = [cited[key] for key in re.findall(_ID, found[0]) if key in cited]
+        return references(each.id for each in claims if each.failed or each.disputed_by) if claims else found[0]
+
+    return _REFERENCE.sub(if_it_warns, record.advice)
 
 
 def read_short(record: Record) -> list[Reading]:
@@ -67,21 +83,6 @@ class Footnotes:
             piece if isinstance(piece, str) else f" [{','.join(str(mark.number) for mark in piece)}]"
             for piece in self.split(text)
         )
-
-    def in_place(self, markdown: str) -> str:
-        """With the file and place of each confirmed quote in brackets, where a note would say no more than that."""
-        named: set[str] = set()
-
-        def place(found: re.Match[str]) -> str:
-            cited = [self._claims[key] for key in re.findall(_ID, found[0]) if key in self._claims]
-            notes = {text: claim for each in cited for text, claim in self._notes_of(each).items()}
-            if not notes or any(claim.basis == "computed" or claim.status != "supported" for claim in notes.values()):
-                return found[0]
-            new = [text for text in notes if text not in named]
-            named.update(new)
-            return f" ({escape_markup('; '.join(new))})" if new else ""
-
-        return _REFERENCE.sub(place, markdown)
 
     def noted(self, text: str) -> str:
         """The text unchanged, for a format that draws the marks itself."""
@@ -160,6 +161,10 @@ class Footnotes:
         if self._record.checker == "none":
             return " (not checked for meaning)"
         return " (not confirmed)" if len(doubted) == len(claims) else " (partly confirmed)"
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{4,}", text.casefold()))
 
 
 def _readable(working: str) -> str:

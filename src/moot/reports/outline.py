@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from moot.record.record import Record
 from moot.reports import arithmetic, decision_table, discussion, first_screen, provenance
 from moot.reports.blocks import Outline, Section
-from moot.reports.footnotes import Footnotes
+from moot.reports.footnotes import Footnotes, with_warnings_only
 from moot.reports.headings import heading
 from moot.reports.wording import has_written_advice
 
@@ -23,14 +23,13 @@ def outline(
     """With `marks`, references stay in the text, for the caller to draw. A `letter` adds little to the advice."""
     footnotes = marks or Footnotes(record, brief=letter)
     cite = str if not record.advice else footnotes.noted if marks else footnotes.numbered
-    shown = record.model_copy(update={"advice": footnotes.in_place(record.advice)}) if letter else record
     # Advice takes the members' concerns in, so only a council's signals still come before it.
     signals_lead = not record.advice or record.protocol == "council"
     first = [
         first_screen.withdrawal(lineage),
         first_screen.what_if(record),
         *([first_screen.signals(record)] if signals_lead else []),
-        first_screen.outcome(shown, cite),
+        first_screen.outcome(record, cite),
         first_screen.how_firm(record, cite, letter=letter),
         first_screen.blocking_objections(record, cite),
         first_screen.dissent(record, cite, letter=letter),
@@ -68,6 +67,8 @@ def outline(
 def answer_only(record: Record) -> Outline:
     """What a run prints. Advice that an editor wrote is a whole answer, and scores beside it only get in its way."""
     letter = has_written_advice(record)
+    if letter:
+        record = record.model_copy(update={"advice": with_warnings_only(record)})
     report = without_trail(outline(record, letter=letter), record)
     return replace(report, title="") if letter else report
 

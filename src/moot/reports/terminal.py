@@ -21,12 +21,13 @@ MAX_WIDTH = 110
 
 def print_record(record: Record) -> None:
     # Scripts read the id after "Run: ".
-    closing = f"Run: {record.run_id}" + (f" (firmness: {level})" if (level := closing_firmness(record)) else "")
-    print(_stdout().report(answer_only(record), closing), end="", flush=True)
+    print(_stdout().report(answer_only(record), f"Run: {record.run_id}"), end="", flush=True)
 
 
-def spent(record: Record) -> str:
-    return count(record.usage.calls, "call") + (f", {cost(record.usage)}" if record.usage.cost_usd else "")
+def closing_note(record: Record) -> str:
+    firmness = f"Firmness: {level}. " if (level := closing_firmness(record)) else ""
+    spent = count(record.usage.calls, "call") + (f", {cost(record.usage)}" if record.usage.cost_usd else "")
+    return f"{firmness}In all: {spent}. `moot report {record.run_id}` has the sources, checks and full record."
 
 
 def print_outline(report: Outline) -> None:
