@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+from moot.engine.advice import opens_with
 from tests.support.panel import CAPACITY, LOSS, fact, round_of, seat_of
 
 
@@ -12,6 +15,33 @@ def claim_id(call, text):
 def test_the_headline_is_the_result_whatever_the_editor_writes(panel):
     panel.script["synthesis"] = lambda call: {"advice": "Move to Redis today."}
     assert panel.run().advice.startswith("**Recommendation: Stay.** ")
+
+
+@pytest.mark.parametrize(
+    ("opening", "stands"),
+    [
+        ("**Sign with Acme.** It fits.", True),
+        ("**Don't renew. Sign for a year with Acme, and not with Bolt.** It fits.", True),
+        ("Sign with Acme.", False),
+        ("**Do not sign with Acme.**", False),
+        ("**Sign nothing with Acme.**", False),
+        ("**Sign with Bolt, not Acme.**", False),
+        ("**Sign with Bolt over Acme.**", False),
+        ("**Wait.** Sign with Acme later.", False),
+    ],
+)
+def test_an_opening_stands_as_the_headline_only_if_it_states_the_result(opening, stands):
+    rivals = ["Sign with Bolt"] if "over" in opening else ["Renew the lease"]
+    assert opens_with(opening, "Sign with Acme", rivals) == stands
+
+
+@pytest.mark.parametrize(("given", "start"), [(False, "**Stay on"), (True, "**Recommendation: Stay on PostgreSQL.** ")])
+def test_an_editor_fills_out_only_a_title_that_moot_worded(panel, given, start):
+    titles = ["Stay on PostgreSQL", "Move to Redis"]
+    panel.script["frame"] = lambda call: {} if given else {"options": titles}
+    panel.script["ballot"] = lambda call: {"option": "stay-on-postgresql"}
+    panel.script["synthesis"] = lambda call: {"advice": "**Stay on today's PostgreSQL queue until June.** It copes."}
+    assert panel.run(options=titles if given else []).advice.startswith(start)
 
 
 def test_an_editors_new_facts_become_claims_and_unknown_references_go(panel):

@@ -1,13 +1,20 @@
-"""The advice as it is read. Code writes its headline, so that the headline is always the result."""
+"""The advice as it is read. Code writes or checks its headline, so that the headline is always the result."""
 
+import re
 import shlex
 from collections import Counter
 
 from moot.checking.marks import mark_advice
+from moot.checking.wording import NEGATION
 from moot.engine.board import Board
 from moot.engine.context import Scope
 from moot.engine.outcome import Outcome
 from moot.record.evidence import Reading
+from moot.text.words import sentences, stems, words
+
+MIN_WORDS_OF_A_COURSE = 3
+"""A shorter title may be a bare name, which a sentence can start with and then speak against."""
+_BOLD_OPENING = re.compile(r"\*\*([^*\n]{1,400})\*\*")
 
 
 def headline(board: Board, outcome: Outcome) -> str:
@@ -22,17 +29,47 @@ def headline(board: Board, outcome: Outcome) -> str:
     return "**Too close to call.**" if outcome.close else "**Nothing is recommended.**"
 
 
-def advice_of(board: Board, outcome: Outcome, summary: str) -> str:
+def course_of(scope: Scope, outcome: Outcome) -> str:
+    """The winner's title, if an editor may fill it out: Moot words its own options before anyone has read the files."""
+    title = scope.board.nodes[outcome.winner].title.rstrip(".") if outcome.winner else ""
+    return title if not scope.brief.options and len(words(title)) >= MIN_WORDS_OF_A_COURSE else ""
+
+
+def opens_with(text: str, course: str, rivals: list[str]) -> bool:
+    """Whether the text starts in bold, and that states the course and no rival."""
+    opening = _BOLD_OPENING.match(text)
+    parts = sentences(opening[1]) if opening and course else []
+    from_each = [" ".join(parts[at:]) for at in range(len(parts))]
+    stated = {title for title in (course, *rivals) if any(_states(each, title) for each in from_each)}
+    return stated == {course}
+
+
+def _states(text: str, title: str) -> bool:
+    """Whether the text starts as the title does and has its words in order, with no denial put between them."""
+    wanted, matched = stems(title), 0
+    for word, stem in zip(words(text), stems(text), strict=True):
+        if [stem] == wanted[matched : matched + 1]:
+            matched += 1
+            if matched == len(wanted):
+                return len(NEGATION.findall(text[: word.end()])) == len(NEGATION.findall(title))
+        elif not matched:
+            break
+    return False
+
+
+def advice_of(scope: Scope, outcome: Outcome, summary: str) -> str:
     """The editors' text if they wrote for this result, and else `summary`."""
+    board = scope.board
     if board.kind == "review":
         return ""
     written = mark_advice(board.advice, board.advice_faults) if board.draft_for == outcome.winner else ""
     text = written or summary or outcome.verdict
     # A heading, a list or a table cannot go on from the headline's paragraph.
     gap = "\n\n" if text.startswith(("#", "|", "- ", "1. ")) else " "
-    return gap.join(filter(None, [headline(board, outcome), text])) + "".join(
-        map(_untried, board.unlisted_options()[: bool(board.contenders)])
-    )
+    rivals = [option.title for option in board.options if option.id != outcome.winner]
+    head = "" if opens_with(written, course_of(scope, outcome), rivals) else headline(board, outcome)
+    untried = map(_untried, board.unlisted_options()[: bool(board.contenders)])
+    return gap.join(filter(None, [head, text])) + "".join(untried)
 
 
 def reading_of(scope: Scope) -> list[Reading]:

@@ -68,7 +68,7 @@ class Board:
 
     first_answer: str = ""
     advice: str = ""
-    """The editors' text, without its headline."""
+    """The editors' text, without code's headline."""
     advice_faults: tuple[Claim, ...] = ()
     """Its sentences that were shown wrong."""
     answered_corrections: frozenset[str] = frozenset()

@@ -137,7 +137,7 @@ def _conclusion(scope: Scope, outcome: Outcome, marker: Marker) -> Fields:
     fields: Fields = {"status": status, "synthesis": synthesis, **_provenance(scope)}
     # After a what-if, whatever a model wrote would speak of the old figures.
     summary = synthesis.summary if synthesis and not (board.measured and board.reweighed) else ""
-    fields |= {"advice": advice_of(board, outcome, summary), "outlook": outlook_of(scope, winner)}
+    fields |= {"advice": advice_of(scope, outcome, summary), "outlook": outlook_of(scope, winner)}
     if board.kind != "choice" or not (winner or outcome.close):
         return fields
     case = board.scorer()

@@ -97,6 +97,8 @@ class Situation(Data):
     """What this seat has looked up so far, and what came of it."""
     headline: str = ""
     """For an editor: the result, as code will put it before the advice."""
+    course: str = ""
+    """For an editor: the words of the result, where an opening that keeps them may stand in for `headline`."""
     doubts: list[str] = []
     """For an editor: why the result is not firmer."""
     first_answer: str = ""

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 
-from moot.engine.advice import gaps_in_reading, headline
+from moot.engine.advice import course_of, gaps_in_reading, headline
 from moot.engine.board import Board
 from moot.engine.brief import Seat
 from moot.engine.context import Scope
@@ -196,6 +196,7 @@ def _for_an_editor(scope: Scope, outcome: Outcome) -> dict[str, object]:
     return {
         "options": [option for option in board.options if option.fate != "vetoed"],
         "objections": list(board.objections.values()),
+        "course": course_of(scope, outcome),
         "first_answer": "" if board.advice else board.first_answer,
         "doubts": [*(firmness_of(scope, outcome)[1] if outcome.winner else ()), *gaps_in_reading(scope)],
         "corrections": [
