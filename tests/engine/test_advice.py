@@ -22,7 +22,9 @@ def test_the_headline_is_the_result_whatever_the_editor_writes(panel):
     [
         ("**Sign with Acme.** It fits.", True),
         ("**Don't renew. Sign for a year with Acme, and not with Bolt.** It fits.", True),
+        ("**Sign with Acme. It costs less than Bolt.**", True),
         ("Sign with Acme.", False),
+        ("**Sign with Acme. Renew the lease.**", False),
         ("**Do not sign with Acme.**", False),
         ("**Sign nothing with Acme.**", False),
         ("**Sign with Bolt, not Acme.**", False),
@@ -31,8 +33,7 @@ def test_the_headline_is_the_result_whatever_the_editor_writes(panel):
     ],
 )
 def test_an_opening_stands_as_the_headline_only_if_it_states_the_result(opening, stands):
-    rivals = ["Sign with Bolt"] if "over" in opening else ["Renew the lease"]
-    assert opens_with(opening, "Sign with Acme", rivals) == stands
+    assert opens_with(opening, "Sign with Acme", ["Sign with Bolt", "Renew the lease"]) == stands
 
 
 @pytest.mark.parametrize(("given", "start"), [(False, "**Stay on"), (True, "**Recommendation: Stay on PostgreSQL.** ")])

@@ -148,7 +148,9 @@ def test_advice_that_names_no_source_keeps_its_notes(printed):
 
 @pytest.mark.parametrize(("advice", "said"), [("Ticketo fits.", True), ("Deskly stays cheap [C2.4].", False)])
 def test_failed_claims_that_the_advice_does_not_use_say_so(printed, advice, said):
-    assert ("The advice does not rest on them." in printed(advised(advice=advice, dissent=[]))) == said
+    screen = printed(advised(advice=advice, dissent=[]))
+    assert ("The advice does not rest on them." in screen) == said
+    assert "more, in the full record" not in screen
 
 
 def test_a_tentative_result_says_why(printed):

@@ -77,6 +77,8 @@ _ACRONYM = re.compile(r"\b[A-Z]{2,8} \Z")
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,]| ?%)")
 _KNOWN_GROUP = re.compile(r"(?i)\b(?:the|all|these|those|other|its|their|our) \Z")
 _PACK = re.compile(r"\b(\d{1,6}) ?[x×] ?(\d{1,6}(?:\.\d{1,3})? ?[a-z]{0,12})\b")
+_END_OF_SENTENCE = re.compile(r"[.!?]\s|\n\n")
+_SCALED = re.compile(rf"\d ?(?:k|bn|{_SCALE})\Z")
 _NEXT_ROW = re.compile(r"\n[^\n:;.]{1,60}: ")
 _ORDINALS = ("st", "nd", "rd", "th")
 
@@ -285,6 +287,7 @@ def given_figures(source: str) -> tuple[Figure, ...]:
         if " " in figure.text and figure.text.replace(" ", "").isdigit():
             # "12 400" may be one number, or two cells of a table.
             given += [Figure("", figure.span, Fraction(cell), BARE) for cell in figure.text.split()]
+    given += _scale_carried_over(found, source)
     lowered = {word.lower() for word in words}
     counts = {IMPLIED_COUNTS[word] for word in lowered & IMPLIED_COUNTS.keys()}
     counts |= {MONTHS[word] for word in MONTHS.keys() & words}
@@ -298,8 +301,24 @@ def given_figures(source: str) -> tuple[Figure, ...]:
     return (*given, *(replace(figure, text="") for figure in _read("; ".join(implied))))
 
 
+def _scale_carried_over(found: tuple[Figure, ...], source: str) -> Iterator[Figure]:
+    """In "Sales are 5.6 million: web 3.7, trade 1.9" the parts may be millions too."""
+    whole = None
+    for figure in found:
+        if isinstance(figure.number, str):
+            continue
+        if (scale := max(SCALE_WORDS.get(word, 1) for word in figure.text.split())) > 1:
+            whole, times = figure, scale
+        elif whole and _END_OF_SENTENCE.search(source, whole.span[1], figure.span[0]):
+            whole = None
+        elif whole and figure.unit == BARE and figure.number * times < Fraction(whole.number):
+            yield replace(whole, text="", span=figure.span, number=figure.number * times)
+
+
 def _may_be_money(figure: Figure, source: str) -> bool:
-    """Whether it fills a cell that has no unit of its own. A table of prices seldom names its currency."""
+    """Whether it is a bare "95k", or fills a cell that has no unit. A table of prices seldom names its currency."""
+    if figure.unit == BARE and _SCALED.search(figure.text):
+        return True
     labels = labels_at(source, figure.span[0])
     unitless = figure.unit == BARE or (figure.unit == COUNT and _HOW_OFTEN.match(source, figure.span[1]))
     # A row that is read without a header has no labels.

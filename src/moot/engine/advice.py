@@ -39,22 +39,26 @@ def opens_with(text: str, course: str, rivals: list[str]) -> bool:
     """Whether the text starts in bold, and that states the course and no rival."""
     opening = _BOLD_OPENING.match(text)
     parts = sentences(opening[1]) if opening and course else []
-    from_each = [" ".join(parts[at:]) for at in range(len(parts))]
-    stated = {title for title in (course, *rivals) if any(_states(each, title) for each in from_each)}
+    stated: set[str] = set()
+    for at in range(len(parts)):
+        ends = {title: end for title in (course, *rivals) if (end := _end_of(title, " ".join(parts[at:])))}
+        # "Sign with Acme rather than Bolt" has the words of both titles, and states the first.
+        stated |= {title for title, end in ends.items() if end == min(ends.values())}
     return stated == {course}
 
 
-def _states(text: str, title: str) -> bool:
-    """Whether the text starts as the title does and has its words in order, with no denial put between them."""
+def _end_of(title: str, text: str) -> int | None:
+    """Where the title ends, if the text starts as it does and has its words in order, with no denial put between."""
     wanted, matched = stems(title), 0
     for word, stem in zip(words(text), stems(text), strict=True):
-        if [stem] == wanted[matched : matched + 1]:
+        if stem in wanted[matched : matched + 1]:
             matched += 1
-            if matched == len(wanted):
-                return len(NEGATION.findall(text[: word.end()])) == len(NEGATION.findall(title))
-        elif not matched:
+        if not matched:
             break
-    return False
+        if matched == len(wanted):
+            denied = len(NEGATION.findall(text[: word.end()])) != len(NEGATION.findall(title))
+            return None if denied else word.end()
+    return None
 
 
 def advice_of(scope: Scope, outcome: Outcome, summary: str) -> str:

@@ -324,8 +324,8 @@ def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN) -> Sec
         )
         for group, named in list(zip(groups, ids, strict=True))[: None if record.advice else most]
     ]
-    if blocks and record.advice and not any(ids) and "[failed check" not in record.advice:
-        blocks.insert(0, Paragraph("These came up on the way. The advice does not rest on them.", tone="quiet"))
     if left_out := len(groups) - len(blocks):
         blocks.append(Paragraph(f"And {left_out} more, in the full record.", tone="quiet"))
+    if blocks and record.advice and not any(ids) and "[failed check" not in record.advice:
+        blocks.insert(0, Paragraph("These came up on the way. The advice does not rest on them.", tone="quiet"))
     return Section("Failed claims", blocks, "bad")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from moot.checking.sources import ASKER_SOURCE
 from moot.record.evidence import Claim, Reading
 from moot.record.record import Record
 from moot.reports.blocks import Footnote, Section
 from moot.reports.wording import distinct, one_line, place_of, short_name, some_of
+from moot.text.words import stem
 
 MAX_NOTES_OF_AN_INFERENCE = 3
 MAX_PLACES_OF_A_NOTE = 3
@@ -40,7 +40,8 @@ def with_warnings_only(record: Record) -> str:
     """Advice that speaks of its own sources reads better without notes, but for those on failed or disputed claims."""
     keys = cited_ids(record.advice)
     cited = {claim.id: claim for claim in record.claims if claim.id in keys}
-    files = " ".join(PurePath(each.source).stem for claim in cited.values() for each in claim.citations if each.span)
+    sources = {each.source for claim in cited.values() for each in claim.citations if each.span} - {ASKER_SOURCE}
+    files = " ".join(short_name(record, source) for source in sources)
     options = " ".join(option.title for option in record.options)
     if _words(record.advice).isdisjoint(_words(files) - _words(options)):
         return record.advice
@@ -164,7 +165,7 @@ class Footnotes:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]{4,}", text.casefold()))
+    return {stem(word) for word in re.findall(r"[^\W\d_]{4,}", text)}
 
 
 def _readable(working: str) -> str:
