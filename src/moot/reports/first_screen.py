@@ -309,7 +309,7 @@ def dissent(record: Record, cite: Cite = str, *, letter: bool = False) -> Sectio
     return Section("Dissent", items, "warning")
 
 
-def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN) -> Section:
+def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN, *, letter: bool = False) -> Section:
     groups = shown_wrong(record) if has_evidence(record) else []
     # Beside advice, an id is given only where a mark or a flag names it.
     flags = [*(f for each in record.dissent for f in each.flags), *(f for o in record.objections for f in o.flags)]
@@ -326,6 +326,6 @@ def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN) -> Sec
     ]
     if left_out := len(groups) - len(blocks):
         blocks.append(Paragraph(f"And {left_out} more, in the full record.", tone="quiet"))
-    if blocks and record.advice and not any(ids) and "[failed check" not in record.advice:
+    if letter and blocks and not any(ids) and "[failed check" not in record.advice:
         blocks.insert(0, Paragraph("These came up on the way. The advice does not rest on them.", tone="quiet"))
     return Section("Failed claims", blocks, "bad")

@@ -33,7 +33,7 @@ def outline(
         first_screen.how_firm(record, cite, letter=letter),
         first_screen.blocking_objections(record, cite),
         first_screen.dissent(record, cite, letter=letter),
-        first_screen.failed_claims(record),
+        first_screen.failed_claims(record, letter=letter),
         discussion.findings(record),
         decision_table.left_unsaid(record, cite) if letter else decision_table.in_brief(record, cite),
         first_screen.sources(record, footnotes, letter=letter),
