@@ -219,6 +219,12 @@ def test_a_file_that_was_used_is_not_called_skipped(printed):
     assert "Skipped" not in screen
 
 
+def test_masked_secrets_are_quoted_only_in_the_trail(printed):
+    masked = SkippedFile(source="a.md", reason="still used, but secrets were masked: token=[REDACTED] (line 3)")
+    assert "Used with gaps: a.md (secrets were masked)\n" in printed(advised(skipped=[masked]))
+    assert "(line 3)" in render(advised(skipped=[masked]), "text")
+
+
 def test_an_archive_that_was_searched_gets_one_line(printed):
     reading = [Reading(source=f"{n}.eml", characters=100, shown_characters=100 * (n < 20)) for n in range(80)]
     screen = printed(advised(reading=reading))

@@ -9,7 +9,7 @@ from moot.evidence.cache import Cache, FileState
 from moot.evidence.readers import formats
 from moot.evidence.readers.blocks import UnreadableError
 from moot.evidence.readers.packing import Excerpt
-from moot.evidence.skipped import STILL_USED
+from moot.evidence.skipped import MASKED, STILL_USED
 from moot.evidence.snapshot import Snapshot
 from moot.evidence.walk import Found
 from moot.journal.redaction import masked_words
@@ -73,7 +73,7 @@ def take_snapshot(data: bytes, name: str, source: str, mask: Mask) -> tuple[Snap
         return None, str(error)
     if has_masked:
         more = f" and {len(masked) - _MASKS_NAMED:,} more" if len(masked) > _MASKS_NAMED else ""
-        gaps.append(f"secrets were masked: {', '.join(masked[:_MASKS_NAMED]) or 'in a heading or name'}{more}")
+        gaps.append(f"{MASKED}: {', '.join(masked[:_MASKS_NAMED]) or 'in a heading or name'}{more}")
     return snapshot, STILL_USED + "; ".join(gaps) if gaps else ""
 
 

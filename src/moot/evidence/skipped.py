@@ -2,6 +2,7 @@
 
 from moot.record.evidence import SkippedFile
 
+MASKED = "secrets were masked"
 STILL_USED = "still used, but "
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from moot.evidence.skipped import STILL_USED, is_used
-from moot.record.evidence import Reading
+from moot.evidence.skipped import MASKED, STILL_USED, is_used
+from moot.record.evidence import Reading, SkippedFile
 from moot.record.gates import Gate
 from moot.record.options import Objection
 from moot.record.record import Recommendation, Record
@@ -177,11 +177,16 @@ def _unseen(record: Record) -> list[Block]:
         "Read in part": [] if searched else _in_part(record, [each for each in short if each.shown_characters]),
         "Skipped": [f"{file.source} ({file.reason.rstrip('.')})" for file in record.skipped if not is_used(file)],
         "Used with gaps": [
-            f"{short_name(record, file.source)} ({file.reason.removeprefix(STILL_USED).rstrip('.')})"
-            for file in filter(is_used, record.skipped)
+            f"{short_name(record, file.source)} ({_gap(file)})" for file in filter(is_used, record.skipped)
         ],
     }
     return [Paragraph(some_of(n, SOURCES_NAMED), label=label, tone="warning") for label, n in names.items() if n]
+
+
+def _gap(file: SkippedFile) -> str:
+    """The audit trail shows what stood around each masked secret."""
+    gap, masked, _ = file.reason.removeprefix(STILL_USED).partition(MASKED)
+    return (gap + masked).rstrip(".")
 
 
 def _in_part(record: Record, files: list[Reading]) -> list[str]:
