@@ -108,3 +108,16 @@ def test_random_expressions_come_to_their_value():
     for _ in range(200):
         text, value = expression(3)
         assert read_working(text)[0][0].value.plain == value, text
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "holds"),
+    [
+        ("That leaves £0.45m.", "We have £2.40m, and it costs £1.95m.", True),
+        ("That leaves £450,000.", "We have £2.40m, and it costs £1.95m.", True),
+        ("That leaves £0.55m.", "We have £2.40m, and it costs £1.95m.", False),
+        ("That leaves £0.45m.", "We have £2.40, and it costs £1.95.", False),
+    ],
+)
+def test_a_working_may_count_in_the_millions_of_its_sources(claim, source, holds):
+    assert check_figures(claim, "2.40 - 1.95", [source]).holds == holds

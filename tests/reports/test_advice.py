@@ -149,7 +149,7 @@ def test_advice_that_names_no_source_keeps_its_notes(printed):
 @pytest.mark.parametrize(("advice", "said"), [("Ticketo fits.", True), ("Deskly stays cheap [C2.4].", False)])
 def test_failed_claims_that_the_advice_does_not_use_say_so(printed, advice, said):
     screen = printed(advised(advice=advice, dissent=[]))
-    assert ("The advice does not rest on them." in screen) == said
+    assert ("The advice cites none of them." in screen) == said
     assert "more, in the full record" not in screen
 
 
@@ -171,6 +171,12 @@ def test_the_table_shows_only_for_options_that_the_advice_passes_over(printed):
 def test_an_option_counts_as_named_though_its_title_is_reworded(printed):
     options = [each.model_copy(update={"title": f"Choose {each.title}"}) for each in advised().options]
     assert "The figures" not in printed(advised(options=options, advice="Ticketo beats Deskly and Helpwise."))
+
+
+def test_an_option_counts_as_named_by_most_of_its_words(printed):
+    titles = ["Keep Ticketo beside Deskly", "Swap Ticketo with Deskly", "Trade Deskly with Ticketo"]
+    options = [each.model_copy(update={"title": title}) for each, title in zip(advised().options, titles, strict=True)]
+    assert "The figures" not in printed(advised(options=options, advice="Keep Ticketo, with Deskly."))
 
 
 def test_an_option_counts_as_named_by_its_letter(printed):

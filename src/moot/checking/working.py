@@ -75,6 +75,7 @@ def check_figures(claim: str, working: str, sources: Sequence[str]) -> FigureChe
         for figure in dict.fromkeys([*missing, *bounds])
         if not any(_comes_to(side, figure, claim, parts=True) for side in computed)
         and not any(operand.number == figure.number for operand in operands)
+        and not any(bears_out(abs(result.value.plain) * scale, figure, claim) for scale in _scales(result, sources))
     ]
     stated = any(_comes_to(result, figure, claim) for figure in figures(claim))
     if not stated and (wrong := _other_result(result, missing, claim)):
@@ -82,6 +83,13 @@ def check_figures(claim: str, working: str, sources: Sequence[str]) -> FigureChe
     ends_in_result = len(steps[-1][-1].operands) == 1
     shown = working if ends_in_result else f"{working.rstrip(' .=')} = {written(_result(result, claim))}"
     return FigureCheck(missing, unfound, working=_grouped(shown))
+
+
+def _scales(expression: Expression, sources: Sequence[str]) -> set[int]:
+    """A working may count in the millions that its sources give: 2.4 - 1.95 for £2.4m less £1.95m."""
+    given = {figure.number for source in sources for figure in given_figures(source)}
+    numbers = [Fraction(operand.number) for operand in expression.operands if operand.number not in given]
+    return {scale for scale in (10**3, 10**6, 10**9) for number in numbers if number * scale in given}
 
 
 def ungiven_amounts(claim: str, sources: Sequence[str]) -> list[Figure]:

@@ -99,6 +99,10 @@ def _is_named(option: Option, record: Record, said: str) -> bool:
         return True
     words = re.findall(r"\w+", option.title.casefold())
     rivals = " ".join(each.title for each in record.options if each.id != option.id).casefold()
+    # Titles that combine the same names have no word of their own.
+    long_words = [word for word in words if len(word) > 3]
+    if len(long_words) > 2 and sum(word in said for word in long_words) * 2 > len(long_words):
+        return True
     return any(word in said for word in [*words[:1], *(w for w in words if len(w) > 3 and w not in rivals)])
 
 

@@ -332,5 +332,5 @@ def failed_claims(record: Record, most: int | None = FAILED_CLAIMS_SHOWN, *, let
     if left_out := len(groups) - len(blocks):
         blocks.append(Paragraph(f"And {left_out} more, in the full record.", tone="quiet"))
     if letter and blocks and not any(ids) and "[failed check" not in record.advice:
-        blocks.insert(0, Paragraph("These came up on the way. The advice does not rest on them.", tone="quiet"))
+        blocks.insert(0, Paragraph("These came up on the way. The advice cites none of them.", tone="quiet"))
     return Section("Failed claims", blocks, "bad")
