@@ -121,3 +121,15 @@ def test_random_expressions_come_to_their_value():
 )
 def test_a_working_may_count_in_the_millions_of_its_sources(claim, source, holds):
     assert check_figures(claim, "2.40 - 1.95", [source]).holds == holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "working", "source"),
+    [
+        ("The yearly cost is £6m.", "500 * 12", "Rent is £500 a month. The deposit is £12,000."),
+        ("The total is £7m.", "2 + 5", "A costs £2m and B costs £5k."),
+        ("The ratio is 2 million.", "2.4 / 1.2", "A costs £2.4m and B costs £1.2m."),
+    ],
+)
+def test_only_a_sum_whose_terms_share_a_scale_takes_it(claim, working, source):
+    assert not check_figures(claim, working, [source]).holds

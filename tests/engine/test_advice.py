@@ -29,11 +29,20 @@ def test_the_headline_is_the_result_whatever_the_editor_writes(panel):
         ("**Sign nothing with Acme.**", False),
         ("**Sign with Bolt, not Acme.**", False),
         ("**Sign with Bolt over Acme.**", False),
+        ("**Sign with Crane rather than Acme.**", False),
+        ("**Signing with Acme costs too much.**", False),
+        ("**Sign with Acme? No.**", False),
+        ("**Sign with Acme under no circumstances.**", False),
         ("**Wait.** Sign with Acme later.", False),
     ],
 )
 def test_an_opening_stands_as_the_headline_only_if_it_states_the_result(opening, stands):
     assert opens_with(opening, "Sign with Acme", ["Sign with Bolt", "Renew the lease"]) == stands
+
+
+def test_an_opening_cannot_put_another_figure_in_the_results_place():
+    assert opens_with("**Raise all prices by 5% on 1 May.**", "Raise prices by 5%", [])
+    assert not opens_with("**Raise prices by 15%, up from the planned 5%.**", "Raise prices by 5%", [])
 
 
 @pytest.mark.parametrize(("given", "start"), [(False, "**Stay on"), (True, "**Recommendation: Stay on PostgreSQL.** ")])

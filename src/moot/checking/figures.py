@@ -66,7 +66,7 @@ _MONTH = rf"(?:{'|'.join(MONTHS)}|Sept)\b"
 _DATE = re.compile(
     rf"\b\d\d?(?:st|nd|rd|th|\.)?(?:(?: ?[-–] ?| (?:to|and|or) )\d\d?(?:st|nd|rd|th)?)? (?:of )?{_MONTH}"
     rf"|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th)?\b|\b\d{{4}}-\d\d(?:-\d\d)?\b|\b\d\d?[/.]\d\d?[/.]\d{{4}}\b"
-    r"|\b(?:19|20)\d\d[–/]\d\d\b"
+    r"|\b(?:19|20)\d\d–\d\d\b"
 )
 _POSITION = re.compile(
     r"(?i)\b(?:year|month|week|day|quarter|round|option|step|phase|stage|position)s?[ -]"
@@ -77,7 +77,7 @@ _ACRONYM = re.compile(r"\b[A-Z]{2,8} \Z")
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,]| ?%)")
 _KNOWN_GROUP = re.compile(r"(?i)\b(?:the|all|these|those|other|its|their|our) \Z")
 _PACK = re.compile(r"\b(\d{1,6}) ?[x×] ?(\d{1,6}(?:\.\d{1,3})? ?[a-z]{0,12})\b")
-_END_OF_SENTENCE = re.compile(r"[.!?]\s|\n\n")
+_END_OF_SENTENCE = re.compile(r"[.!?]\s|\n")
 _SCALED = re.compile(rf"\d ?(?:k|bn|{_SCALE})\Z")
 _NEXT_ROW = re.compile(r"\n[^\n:;.]{1,60}: ")
 _ORDINALS = ("st", "nd", "rd", "th")
@@ -311,7 +311,7 @@ def _scale_carried_over(found: tuple[Figure, ...], source: str) -> Iterator[Figu
             whole, times = figure, scale
         elif whole and _END_OF_SENTENCE.search(source, whole.span[1], figure.span[0]):
             whole = None
-        elif whole and figure.unit == BARE and figure.number * times < Fraction(whole.number):
+        elif whole and figure.unit == BARE and "." in figure.text and figure.number * times < Fraction(whole.number):
             yield replace(whole, text="", span=figure.span, number=figure.number * times)
 
 

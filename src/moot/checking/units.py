@@ -129,7 +129,8 @@ _PER = re.compile(r"(?:\bper[ _]|_per_|/)([a-z]{1,7})\b|\b(hourly|daily|weekly|m
 _PERIOD_OF = {"hourly": "h", "daily": "d", "weekly": "wk", "monthly": "mo", "yearly": "yr", "annual": "yr"}
 _SCALE = re.compile(
     r"(?:(?:[(\[$€£¥₹]|\b(?:USD|EUR|GBP|in)\b|, ) ?(?P<word>(?ai:thousand|[mb]illion))s?"
-    r"|(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?(?P<letter>[kKmMbB]|[mb]n)|(?<![\d.,])(?<!\d[ '’])000s?)\b"
+    r"|(?:[$€£¥₹]|\b(?:USD|EUR|GBP)) ?(?P<letter>[kKmMbB]|[mb]n|['’]?000s?)"
+    r"|(?<!\d)[('’]000s?)\b"
 )
 
 
@@ -163,5 +164,5 @@ def scale_in(labels: list[str]) -> int:
         if found := _SCALE.search(label):
             if found["word"]:
                 return SCALE_WORDS[found["word"].casefold()]
-            return SCALE_LETTERS[(found["letter"] or "k")[0].upper()]
+            return 1000 if "000" in found[0] else SCALE_LETTERS[found["letter"][0].upper()]
     return 1

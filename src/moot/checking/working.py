@@ -28,6 +28,7 @@ CONSTANTS |= {86_400, 10**6, 10**9}
 _TIME_UNITS = [unit.size for name in ("s", "min", "h", "d", "wk", "mo", "yr") if (unit := unit_named(name))]
 _MONTH, _YEAR = _TIME_UNITS[-2:]
 _NUMBER = r"(?:[$€£¥₹]|[A-Z]{3} ?)?\d[\d,.]*(?:%|[kM]\b)?"
+_PLAIN_SUM = re.compile(r"[\d\s.,+\-−()=]+")
 _UNGROUPED = re.compile(r"(?<![\w.,])(?!(?:19|20)\d\d\b)[1-9]\d{3,20}\b(?!,\d)")
 _EQUATION = re.compile(rf"(?<![\w.,])\(*{_NUMBER}(?:\)* [-+−x×*/÷] \(*{_NUMBER}){{1,40}}\)* ?= ?{_NUMBER}")
 
@@ -70,12 +71,13 @@ def check_figures(claim: str, working: str, sources: Sequence[str]) -> FigureChe
     bounds = [
         figure for figure in unheld_figures(claim, sources) if is_bound(figure, claim) and is_amount(figure, claim)
     ]
+    scales = _scales(working, operands, sources)
     missing = [
         figure
         for figure in dict.fromkeys([*missing, *bounds])
         if not any(_comes_to(side, figure, claim, parts=True) for side in computed)
         and not any(operand.number == figure.number for operand in operands)
-        and not any(bears_out(abs(result.value.plain) * scale, figure, claim) for scale in _scales(result, sources))
+        and not any(bears_out(abs(result.value.plain) * scale, figure, claim) for scale in scales)
     ]
     stated = any(_comes_to(result, figure, claim) for figure in figures(claim))
     if not stated and (wrong := _other_result(result, missing, claim)):
@@ -85,11 +87,12 @@ def check_figures(claim: str, working: str, sources: Sequence[str]) -> FigureChe
     return FigureCheck(missing, unfound, working=_grouped(shown))
 
 
-def _scales(expression: Expression, sources: Sequence[str]) -> set[int]:
-    """A working may count in the millions that its sources give: 2.4 - 1.95 for £2.4m less £1.95m."""
+def _scales(working: str, operands: Sequence[Figure], sources: Sequence[str]) -> list[int]:
+    """A plain sum may count in the millions that its sources give: 2.4 - 1.95 for £2.4m less £1.95m."""
+    if not _PLAIN_SUM.fullmatch(working):
+        return []
     given = {figure.number for source in sources for figure in given_figures(source)}
-    numbers = [Fraction(operand.number) for operand in expression.operands if operand.number not in given]
-    return {scale for scale in (10**3, 10**6, 10**9) for number in numbers if number * scale in given}
+    return [scale for scale in (10**3, 10**6, 10**9) if all(Fraction(o.number) * scale in given for o in operands)]
 
 
 def ungiven_amounts(claim: str, sources: Sequence[str]) -> list[Figure]:

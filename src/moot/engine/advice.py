@@ -14,6 +14,8 @@ from moot.text.words import sentences, stems, words
 
 MIN_WORDS_OF_A_COURSE = 3
 """A shorter title may be a bare name, which a sentence can start with and then speak against."""
+_CLAUSE_END = re.compile(r"[,;:.!](?!\d)| (?:and|but) ")
+_CONTRAST = re.compile(r"\b(?:than|instead|over|against|unlike|versus|except|without)\b", re.IGNORECASE)
 _BOLD_OPENING = re.compile(r"\*\*([^*\n]{1,400})\*\*")
 
 
@@ -48,16 +50,20 @@ def opens_with(text: str, course: str, rivals: list[str]) -> bool:
 
 
 def _end_of(title: str, text: str) -> int | None:
-    """Where the title ends, if the text starts as it does and has its words in order, with no denial put between."""
-    wanted, matched = stems(title), 0
-    for word, stem in zip(words(text), stems(text), strict=True):
-        if stem in wanted[matched : matched + 1]:
-            matched += 1
-        if not matched:
-            break
-        if matched == len(wanted):
-            denied = len(NEGATION.findall(text[: word.end()])) != len(NEGATION.findall(title))
-            return None if denied else word.end()
+    """Where the title ends, if the text starts as it does, has its words in order, and adds none that turn them."""
+    wanted, found = stems(title), words(text)
+    if [word[0].casefold() for word in found[:1]] != [word[0].casefold() for word in words(title)[:1]]:
+        return None
+    for word, stem in zip(found, stems(text), strict=True):
+        if stem == wanted[0]:
+            del wanted[0]
+        elif word[0][0].isdigit() and any(each[0].isdigit() for each in wanted):
+            return None
+        if not wanted:
+            clause = text[: word.end()] + _CLAUSE_END.split(text[word.end() :], maxsplit=1)[0]
+            denied = "?" in clause or len(NEGATION.findall(clause)) != len(NEGATION.findall(title))
+            contrasted = len(_CONTRAST.findall(text[: word.end()])) != len(_CONTRAST.findall(title))
+            return None if denied or contrasted else word.end()
     return None
 
 
