@@ -21,6 +21,8 @@ DELAY = 1.0
 # preset: analysts, rounds, then the most calls and waves
 BUDGETS = {"quick": (3, 1, 6, 3), "balanced": (5, 2, 18, 7), "deep": (8, 3, 33, 9)}
 LARGE_EVIDENCE = 200_000
+WORDS_OF_A_REPLY = 900
+"""About what a strong model writes on a hard case."""
 SENTENCE = "This weighs the risk of losing a job against the room to grow, as seen from seat {} of the panel. "
 
 
@@ -29,6 +31,7 @@ def reply(call: Call, analysts: int, seats: dict[str, int]) -> dict[str, Any]:
     method = re.search("Your method: .*", call.prompt)
     seat = seats.setdefault(method[0], len(seats)) if method and call.task == "ballot" else 0
     prose = SENTENCE.format("abcdefgh"[seat])
+    reply = prose * (WORDS_OF_A_REPLY // len(prose.split()))
     answer = fill(call.schema)
     answer |= {key: [] for key in (*NOTHING_BY_DEFAULT, "claims") if key in answer}
     if call.task == "frame":
@@ -43,11 +46,14 @@ def reply(call: Call, analysts: int, seats: dict[str, int]) -> dict[str, Any]:
         options = call.schema["properties"]["option"]["enum"]
         dissents = seat < min(3, (analysts - 1) // 2)
         claims = _claims(call, seat, fill(call.schema)["claims"][0])
-        answer |= {"position": prose * 20, "claims": claims, "concerns": [], "reason": prose * 4}
+        position = prose * 20 if "your last position" in call.prompt else reply
+        answer |= {"position": position, "claims": claims, "concerns": [], "reason": prose * 4}
         answer["option"] = options[dissents]
     elif call.task == "synthesis":
         points = [f"{prose}({letter})" for letter in "abc"]
-        answer |= dict.fromkeys(("tensions", "blind_spots", "action_items"), points) | {"advice": prose * 35}
+        answer |= dict.fromkeys(("tensions", "blind_spots", "action_items"), points) | {"advice": reply + prose * 15}
+    elif call.task == "first_answer":
+        answer["answer"] = reply
     elif call.task == "fairness":
         answer["fair"] = False
     return answer
