@@ -31,7 +31,7 @@ def reply(call: Call, analysts: int, seats: dict[str, int]) -> dict[str, Any]:
     method = re.search("Your method: .*", call.prompt)
     seat = seats.setdefault(method[0], len(seats)) if method and call.task == "ballot" else 0
     prose = SENTENCE.format("abcdefgh"[seat])
-    reply = prose * (WORDS_OF_A_REPLY // len(prose.split()))
+    whole = prose * (WORDS_OF_A_REPLY // len(prose.split()))
     answer = fill(call.schema)
     answer |= {key: [] for key in (*NOTHING_BY_DEFAULT, "claims") if key in answer}
     if call.task == "frame":
@@ -46,14 +46,14 @@ def reply(call: Call, analysts: int, seats: dict[str, int]) -> dict[str, Any]:
         options = call.schema["properties"]["option"]["enum"]
         dissents = seat < min(3, (analysts - 1) // 2)
         claims = _claims(call, seat, fill(call.schema)["claims"][0])
-        position = prose * 20 if "your last position" in call.prompt else reply
+        position = prose * 20 if "your last position" in call.prompt else whole
         answer |= {"position": position, "claims": claims, "concerns": [], "reason": prose * 4}
         answer["option"] = options[dissents]
     elif call.task == "synthesis":
         points = [f"{prose}({letter})" for letter in "abc"]
-        answer |= dict.fromkeys(("tensions", "blind_spots", "action_items"), points) | {"advice": reply + prose * 15}
+        answer |= dict.fromkeys(("tensions", "blind_spots", "action_items"), points) | {"advice": whole + prose * 15}
     elif call.task == "first_answer":
-        answer["answer"] = reply
+        answer["answer"] = whole
     elif call.task == "fairness":
         answer["fair"] = False
     return answer

@@ -307,7 +307,7 @@ def _scale_carried_over(found: tuple[Figure, ...], source: str) -> Iterator[Figu
     for figure in found:
         if isinstance(figure.number, str):
             continue
-        if (scale := max(SCALE_WORDS.get(word, 1) for word in figure.text.split())) > 1:
+        if (scale := _scale_of(figure)) > 1:
             whole, times = figure, scale
         elif whole and _END_OF_SENTENCE.search(source, whole.span[1], figure.span[0]):
             whole = None
@@ -351,11 +351,16 @@ def _labelled(figure: Figure, text: str) -> Figure:
     return replace(figure, number=figure.number * scale, period=figure.period or period_in(labels))
 
 
+def _scale_of(figure: Figure) -> int:
+    """A million for "3 million", and 1 where no such word stands."""
+    return max(SCALE_WORDS.get(word, 1) for word in figure.text.split())
+
+
 def _scaled_like(low: Figure, high: Figure) -> Fraction | str:
     """In "2 to 3 million" the scale belongs to both; in "500 to 3 million" it does not."""
     if isinstance(low.number, str) or isinstance(high.number, str):
         return low.number
-    scaled = low.number * max(SCALE_WORDS.get(word, 1) for word in high.text.split())
+    scaled = low.number * _scale_of(high)
     return scaled if scaled < high.number else low.number
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moot.evidence.cache import Cache, FileState
 from moot.evidence.readers import formats
-from moot.evidence.readers.blocks import UnreadableError
+from moot.evidence.readers.blocks import UnreadableError, listing
 from moot.evidence.readers.packing import Excerpt
 from moot.evidence.skipped import MASKED, STILL_USED
 from moot.evidence.snapshot import Snapshot
@@ -72,8 +72,7 @@ def take_snapshot(data: bytes, name: str, source: str, mask: Mask) -> tuple[Snap
     except UnreadableError as error:
         return None, str(error)
     if has_masked:
-        more = f" and {len(masked) - _MASKS_NAMED:,} more" if len(masked) > _MASKS_NAMED else ""
-        gaps.append(f"{MASKED}: {', '.join(masked[:_MASKS_NAMED]) or 'in a heading or name'}{more}")
+        gaps.append(f"{MASKED}: {listing(masked, _MASKS_NAMED) or 'in a heading or name'}")
     return snapshot, STILL_USED + "; ".join(gaps) if gaps else ""
 
 

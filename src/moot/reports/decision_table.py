@@ -91,19 +91,18 @@ def left_unsaid(record: Record, cite: Cite = str) -> Section:
 
 
 def _is_named(option: Option, record: Record, said: str) -> bool:
-    """By its first word, or by a long word or a label that no rival has: an editor rewords a title that is a phrase."""
-    labels = set(_LABEL.findall(option.title)).difference(
-        *(_LABEL.findall(each.title) for each in record.options if each.id != option.id)
-    )
-    if not labels.isdisjoint(_LABEL.findall(record.advice)):
-        return True
+    """By its first word, a long word or label that no rival has, or most of its long words: editors reword titles."""
+    rivals = " ".join(each.title for each in record.options if each.id != option.id)
+    own_labels = set(_LABEL.findall(option.title)).difference(_LABEL.findall(rivals))
     words = re.findall(r"\w+", option.title.casefold())
-    rivals = " ".join(each.title for each in record.options if each.id != option.id).casefold()
-    # Titles that combine the same names have no word of their own.
     long_words = [word for word in words if len(word) > 3]
-    if len(long_words) > 2 and sum(word in said for word in long_words) * 2 > len(long_words):
-        return True
-    return any(word in said for word in [*words[:1], *(w for w in words if len(w) > 3 and w not in rivals)])
+    own_words = [word for word in long_words if word not in rivals.casefold()]
+    return (
+        any(word in said for word in [*words[:1], *own_words])
+        or not own_labels.isdisjoint(_LABEL.findall(record.advice))
+        # Titles that combine the same names have no word of their own.
+        or (len(long_words) > 2 and sum(word in said for word in long_words) * 2 > len(long_words))
+    )
 
 
 def _guesses(record: Record, outlook: Outlook) -> str:

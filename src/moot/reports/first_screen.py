@@ -168,19 +168,24 @@ def _unseen(record: Record) -> list[Block]:
     if not has_evidence(record):
         concluded = record.status in ("decided", "no_consensus", "answered")
         return [Paragraph(NO_EVIDENCE, label="Evidence")] if concluded else []
-    short = read_short(record)
-    unread = [short_name(record, each.source) for each in short if not each.shown_characters]
-    searched = len(unread) > MAX_UNREAD_NAMED
-    names = {
-        "Searched": [_searched(record, len(unread))] if searched else [],
-        "Not read": [] if searched else unread,
-        "Read in part": [] if searched else _in_part(record, [each for each in short if each.shown_characters]),
+    names = _left_unread(record) | {
         "Skipped": [f"{file.source} ({file.reason.rstrip('.')})" for file in record.skipped if not is_used(file)],
         "Used with gaps": [
             f"{short_name(record, file.source)} ({_gap(file)})" for file in filter(is_used, record.skipped)
         ],
     }
     return [Paragraph(some_of(n, SOURCES_NAMED), label=label, tone="warning") for label, n in names.items() if n]
+
+
+def _left_unread(record: Record) -> dict[str, list[str]]:
+    short = read_short(record)
+    unread = [each for each in short if not each.shown_characters]
+    if len(unread) > MAX_UNREAD_NAMED:
+        return {"Searched": [_searched(record, len(unread))]}
+    return {
+        "Not read": [short_name(record, each.source) for each in unread],
+        "Read in part": _in_part(record, [each for each in short if each.shown_characters]),
+    }
 
 
 def _gap(file: SkippedFile) -> str:
